@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
+PKG_CONFIG ?= pkg-config
+# Where the objects and the program go.
+O ?= .
+
+CFLAGS ?= -O2 -g
+LIBS := libmnl smartcols json-c
+
+ALL_CPPFLAGS := -D_GNU_SOURCE -I../../include/uapi $(shell $(PKG_CONFIG) --cflags $(LIBS)) \
+	$(CPPFLAGS)
+ALL_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(CFLAGS)
+ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBS)) $(LDLIBS)
+
+OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+
+.PHONY: all install uninstall clean
+all: $(O)/ibfabric
+
+$(O)/ibfabric: $(OBJS)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+$(O)/%.o: %.c
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+install: all
+	install -D -m 755 $(O)/ibfabric $(DESTDIR)$(BINDIR)/ibfabric
+	install -D -m 644 ibfabric.1 $(DESTDIR)$(MANDIR)/man1/ibfabric.1
+	install -D -m 644 ibfabric.bash $(DESTDIR)$(COMPLETIONDIR)/ibfabric
+
+uninstall:
+	rm -f $(DESTDIR)$(BINDIR)/ibfabric $(DESTDIR)$(MANDIR)/man1/ibfabric.1 \
+		$(DESTDIR)$(COMPLETIONDIR)/ibfabric
+
+clean:
+	rm -f $(O)/ibfabric $(O)/*.o $(O)/*.d
+
+-include $(OBJS:.o=.d)
