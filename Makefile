@@ -1,14 +1,86 @@
 # SPDX-License-Identifier: GPL-2.0
 KDIR ?= /lib/modules/$(shell uname -r)/build
+KERNEL = $(shell scripts/kernel-release $(KDIR))
+MODULE := drivers/infiniband/fabric/ib_fabric.ko
+PACKAGE_VERSION = $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 
-.PHONY: all module tool clean
-all: module tool
+PREFIX ?= /usr/local
+DKMS_DIR ?= /usr/src/ib-fabric-$(PACKAGE_VERSION)
+DEB_DIR ?= build/deb
+
+# What kbuild leaves behind. Its own clean target needs kernel headers.
+KBUILD_OUTPUTS := '*.o' '*.ko' '*.mod' '*.mod.c' '.*.cmd' '.*.d' modules.order
+
+.PHONY: all help module tool install install-module install-tool install-dkms uninstall \
+	clean deb test lint demo bench soak
+
+all: tool module
+
+help:
+	@echo 'make [KDIR=dir]          build the module and the command (or: module, tool)'
+	@echo 'make install             install both (DESTDIR, PREFIX); never loads the module'
+	@echo '     install-tool        only the command, its units and its rules'
+	@echo '     install-dkms        only the source of the module, for DKMS'
+	@echo 'make uninstall           undo "make install"'
+	@echo 'make deb                 build Debian packages in $(DEB_DIR)'
+	@echo 'make demo [FABRIC=file]  watch a simulated fabric in a virtual machine'
+	@echo 'make test, lint, bench, soak, clean'
 
 module:
+	@scripts/check-kdir '$(KDIR)'
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 tool:
 	$(MAKE) -C tools/ibfabric
 
+install: install-module install-tool
+
+install-module: module
+	install -D -m 644 $(MODULE) $(DESTDIR)/lib/modules/$(KERNEL)/updates/ib_fabric.ko
+	$(if $(DESTDIR),,depmod $(KERNEL))
+
+install-tool: tool
+	$(MAKE) -C tools/ibfabric install PREFIX=$(PREFIX)
+	$(MAKE) -C tools/integration install PREFIX=$(PREFIX)
+
+install-dkms:
+	find Kbuild dkms.conf drivers include scripts/Kbuild.compat scripts/find-ofed \
+		scripts/kernel-release -type f $(KBUILD_OUTPUTS:%=! -name %) | while read -r file; do \
+		install -D -m $$([ -x $$file ] && echo 755 || echo 644) \
+			$$file $(DESTDIR)$(DKMS_DIR)/$$file || exit; \
+	done
+
+uninstall:
+	$(MAKE) -C tools/ibfabric uninstall PREFIX=$(PREFIX)
+	$(MAKE) -C tools/integration uninstall PREFIX=$(PREFIX)
+	@scripts/check-kdir '$(KDIR)'
+	rm -f $(DESTDIR)/lib/modules/$(KERNEL)/updates/ib_fabric.ko
+	$(if $(DESTDIR),,depmod $(KERNEL))
+
 clean:
-	$(MAKE) -C $(KDIR) M=$(CURDIR) clean
+	find drivers -type f \( -false $(KBUILD_OUTPUTS:%=-o -name %) \) -delete
+	rm -f Module.symvers modules.order .*.cmd .module-common.o
+	rm -rf build
+	$(MAKE) -C tools/ibfabric clean
+
+deb:
+	scripts/build-deb $(DEB_DIR)
+
+# These scripts run make themselves, for other kernels than KDIR's.
+RUN := env -u MAKEFLAGS -u MAKELEVEL -u KDIR
+
+test:
+	@$(RUN) tests/run
+
+lint:
+	@$(RUN) tests/lint
+
+# make puts FABRIC=file into the environment.
+demo:
+	@$(RUN) tests/demo
+
+bench:
+	@$(RUN) tests/benchmark
+
+soak:
+	@$(RUN) tests/soak
