@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+# systemd and udev read /usr/local as well as /usr, so PREFIX serves for all.
+PREFIX ?= /usr/local
+UNIT_DIR ?= $(PREFIX)/lib/systemd/system
+UDEV_DIR ?= $(PREFIX)/lib/udev
+SYSUSERS_DIR ?= $(PREFIX)/lib/sysusers.d
+LIBEXEC_DIR := $(PREFIX)/libexec/ibfabric
+DATA_DIR := $(PREFIX)/share/ibfabric
+
+# $(call put,file,directory) installs a file that names other installed files.
+put = install -d $(DESTDIR)$(2) && sed 's|@PREFIX@|$(PREFIX)|g' $(1) >$(DESTDIR)$(2)/$(notdir $(1)) \
+	&& chmod 644 $(DESTDIR)$(2)/$(notdir $(1))
+
+.PHONY: install uninstall
+
+install:
+	$(call put,systemd/ibfabric-metrics.service,$(UNIT_DIR))
+	$(call put,systemd/ibfabric-metrics.timer,$(UNIT_DIR))
+	install -D -m 644 systemd/sysusers.conf $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf
+	$(call put,udev/90-ib-fabric.rules,$(UDEV_DIR)/rules.d)
+	install -D -m 755 -t $(DESTDIR)$(LIBEXEC_DIR) udev/log-event slurm/drain-node
+	$(call put,slurm/ibfabric-drain@.service,$(UNIT_DIR))
+	$(call put,slurm/91-ib-fabric-drain.rules,$(DATA_DIR)/slurm)
+	install -D -m 644 -t $(DESTDIR)$(DATA_DIR)/prometheus prometheus/ibfabric.rules.yml
+
+uninstall:
+	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-,metrics.service metrics.timer drain@.service)
+	rm -f $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf $(DESTDIR)$(UDEV_DIR)/rules.d/90-ib-fabric.rules
+	rm -rf $(DESTDIR)$(LIBEXEC_DIR) $(DESTDIR)$(DATA_DIR)
