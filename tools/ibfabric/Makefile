@@ -9,9 +9,10 @@ O ?= .
 
 CFLAGS ?= -O2 -g
 LIBS := libmnl smartcols json-c
+PACKAGE_VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../../dkms.conf)
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -I../../include/uapi $(shell $(PKG_CONFIG) --cflags $(LIBS)) \
-	$(CPPFLAGS)
+	-DVERSION='"$(PACKAGE_VERSION)"' $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(CFLAGS)
 ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBS)) $(LDLIBS)
 

@@ -18,8 +18,11 @@ __printf(5, 6) struct finding *finding_add(struct findings *all, const struct fa
 /* A line under a finding. @node and @port, which may be NULL, go into the JSON. */
 __printf(4, 5) void finding_item(struct finding *finding, const struct node *node,
 				 const struct port *port, const char *fmt, ...);
+/* Put the number of its items before its text: "3 links down". Takes NULL. */
+void finding_count(struct finding *finding, const char *noun);
 
 struct findings *findings_new(void);
+void findings_ignore(struct findings *all, const char *kind);
 /* Print them worst first, free them, and return the worst severity. */
 enum severity findings_report(struct findings *all, const char *ok_text, bool all_items);
 

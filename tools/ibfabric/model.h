@@ -47,6 +47,7 @@ struct port {
 	struct route *route;		/* NULL: unknown, or no LOAD_ROUTES */
 	u64 guid;			/* a switch's ports all have port 0's */
 	u64 peer_guid;			/* of the node; use @peer */
+	u64 conflict_guid;		/* a second device with this node GUID is behind it */
 	u64 gid_prefix;
 	u64 last_change;		/* Unix seconds */
 	u32 cap_mask;
@@ -113,6 +114,7 @@ struct fabric {
 	struct port *ports;		/* by node, then number */
 	struct event *events;		/* oldest first */
 	size_t num_nodes, num_ports, num_events;
+	struct usual *usual;		/* link.c's cache, by node */
 	const char *file;		/* where it came from, if not from the module */
 	char name[24];			/* fabric0 */
 	char ibdev[64], smi_ibdev[64];
@@ -147,8 +149,9 @@ enum {
 
 struct fabric *fabrics_load(unsigned int flags);	/* a list of at least one */
 struct fabric *fabric_load_one(unsigned int flags);	/* dies if there are several */
+void fabric_require_online(const struct fabric *f);
 
-/* topofile.c: all nodes are reachable and all links ACTIVE; only linked ports exist. */
+/* topofile.c: all nodes are reachable and all links ACTIVE; other switch ports are DOWN. */
 struct fabric *topofile_load(const char *path);		/* dies with file, line and cause */
 struct fabric *topofile_parse(const char *path, char *text, size_t len, char **error);
 
@@ -182,6 +185,12 @@ static inline bool port_up(const struct port *p)
 	return p->state >= IB_FABRIC_PORT_INIT;
 }
 
+/* Both ends name each other, whatever the state of the link. */
+static inline bool port_cabled(const struct port *p)
+{
+	return p->peer && p->peer->peer == p;
+}
+
 /* Up, between two reachable nodes: a link that ibnetdiscover would print. */
 bool port_linked(const struct port *p);
 /* True at exactly one end of a present or remembered link: the "node" end of events. */
@@ -203,6 +212,13 @@ struct node_set {
 
 /* One node, or all HCAs of one host. Dies if @name[:PORT] is unknown or ambiguous. */
 struct node_set nodes_lookup(struct fabric *list, const char *name);
+/* Every node: switches first, then by name. */
+struct node_set nodes_sorted(struct fabric *list);
+bool node_set_has(const struct node_set *set, const struct port *p);
+/* The first word of its name or description, or a managed switch's host name. */
+const char *host_str(const char *clean);
+/* False for a description that the factory gave to many adapters. */
+bool node_has_host(const struct node *n);
 /* Order for people: node2 before node10. */
 int node_cmp(const struct node *a, const struct node *b);
 int port_cmp(const struct port *a, const struct port *b);

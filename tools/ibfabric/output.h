@@ -11,6 +11,8 @@
 enum colour { PLAIN, RED, YELLOW, GREEN, BOLD };
 
 const char *colour_str(enum colour colour, const char *text);
+/* A word for a person, such as why a list is empty; not said to a pipe. */
+void remark(const char *text);
 
 struct table;
 
@@ -36,6 +38,9 @@ void table_print(struct table *t);
 void jout_member(const char *key, struct json_object *value);
 void jout_list(const char *key);
 void jout_item(struct json_object *value);
+/* An item that ends in a list of its own: jout_item() adds to that until it is closed. */
+void jout_item_open(struct json_object *members, const char *list_key);
+void jout_item_close(void);
 void jout_end(void);
 /* A whole document on one line, for streams. */
 void jout_line(struct json_object *value);

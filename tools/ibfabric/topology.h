@@ -18,6 +18,9 @@ struct record_extras {
 void topology_print_header(const struct fabric *f);
 /* An empty line and the record of a reachable node. @extras may be NULL. */
 void topology_print_node(const struct node *n, const struct record_extras *extras);
+/* Its lines of ibnetdiscover -l and -p. */
+void topology_print_list_line(const struct node *n);
+void topology_print_port_lines(const struct node *n);
 
 enum dot_hosts { DOT_HOSTS_AUTO, DOT_HOSTS_ALL, DOT_HOSTS_FOLDED };
 

@@ -4,6 +4,7 @@
 #define IBFABRIC_UTIL_H
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,9 +32,11 @@ __noreturn __printf(1, 2) void die(const char *fmt, ...);
 __printf(1, 2) void warning(const char *fmt, ...);
 
 /* These die when memory runs out. */
+void *must(void *allocated);
 void *xcalloc(size_t n, size_t size);
 char *xstrdup(const char *s);
 __printf(1, 2) char *xasprintf(const char *fmt, ...);
+__printf(1, 0) char *xvasprintf(const char *fmt, va_list ap);
 /* Room for element @n of an array that has grown only through this function. */
 void *xgrow(void *array, size_t n, size_t size);
 
@@ -41,8 +44,10 @@ void *xgrow(void *array, size_t n, size_t size);
 #define array_push(array, n) \
 	((array) = xgrow(array, n, sizeof(*(array))), &(array)[(n)++])
 
-/* qsort(), which may not be given NULL even for no elements. */
+/* qsort() and bsearch(), which may not be given NULL even for no elements. */
 void sort(void *array, size_t n, size_t size, int (*cmp)(const void *, const void *));
+void *search(const void *key, const void *array, size_t n, size_t size,
+	     int (*cmp)(const void *, const void *));
 
 static inline int cmp_u64(u64 a, u64 b)
 {
@@ -54,6 +59,7 @@ static inline int cmp_u64(u64 a, u64 b)
  * until 64 more have been made. All *_str() functions return one.
  */
 __printf(1, 2) const char *strf(const char *fmt, ...);
+const char *short_lived(char *allocated);
 
 /* A malloc()ed copy of untrusted bytes as printable, valid UTF-8, trimmed. */
 char *text_clean(const char *raw);
@@ -61,10 +67,12 @@ char *text_clean(const char *raw);
 const char *clean_str(const char *raw);
 
 u64 now_ms(void);				/* Unix */
+u64 age_ms(u64 unix_ms);			/* 0 for a time to come */
 const char *guid_str(u64 guid);			/* 0x0002c90300a1b2c3 */
 const char *time_str(u64 unix_s);		/* 2026-01-31 14:05:09, local time */
 const char *duration_str(u64 ms);		/* 850 ms, 12 s, 5 min, 3 h 20 min, 4 d 2 h */
 const char *since_str(u64 unix_s);		/* 2026-01-31 14:05:09 (5 min ago) */
+const char *small_str(u8 n);			/* in decimal; lasts for ever */
 const char *count_str(u64 n, const char *noun);	/* 1 link, 2 links, 2 switches */
 
 /* 0x2c90300a1b2c3, 0002c90300a1b2c3, 0002:c903:00a1:b2c3, 00:02:..., S-0002c9... */

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <locale.h>
+
+#include "command.h"
+#include "namemap.h"
+
+#define EXIT_USAGE	2
+#define MAX_OPTIONS	32
+
+struct options opts;
+
+static const struct command * const commands[] = {
+	&cmd_status,
+	&cmd_rescan,
+	&cmd_nodes,
+	&cmd_links,
+	&cmd_port,
+	&cmd_errors,
+	&cmd_top,
+	&cmd_events,
+	&cmd_topology,
+	&cmd_diff,
+	&cmd_check,
+};
+
+enum { OPT_FABRIC = 0x1000, OPT_NAME_MAP, OPT_FROM, OPT_VERSION };
+
+static const struct option global_options[] = {
+	{ "json", no_argument, NULL, 'j' },
+	{ "fabric", required_argument, NULL, OPT_FABRIC },
+	{ "node-name-map", required_argument, NULL, OPT_NAME_MAP },
+	{ "from", required_argument, NULL, OPT_FROM },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, OPT_VERSION },
+	{}
+};
+
+static void print_global_options(const struct command *cmd)
+{
+	fputs("\nOptions of every command:\n"
+	      "  -j, --json                print JSON\n"
+	      "      --fabric NAME         only this fabric: fabric1, 1 or mlx5_0:1\n"
+	      "      --node-name-map FILE  names by GUID (/etc/rdma/ib-node-name-map)\n", stdout);
+	if (!cmd || !cmd->live)
+		puts("      --from FILE           read an ibnetdiscover file, not the module");
+	puts("  -h, --help                show help\n"
+	     "      --version             show the version");
+}
+
+static void print_help(const struct command *cmd)
+{
+	if (cmd) {
+		printf("Usage: ibfabric %s %s\n\n%s", cmd->name, cmd->args ?: "", cmd->help);
+		print_global_options(cmd);
+		return;
+	}
+	puts("Usage: ibfabric [COMMAND] [OPTION]...\n\n"
+	     "Show an InfiniBand fabric as the ib_fabric kernel module sees it.\n\n"
+	     "Commands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
+	print_global_options(NULL);
+	puts("\nName a node by GUID, LID, description, mapped name or host name.\n\n"
+	     "Examples:\n"
+	     "  ibfabric check                      is the fabric healthy?\n"
+	     "  ibfabric links gpu14                where is this host cabled, and is it up?\n"
+	     "  ibfabric links --degraded           which links run slow, and why?\n"
+	     "  ibfabric links --flapping           which links flap?\n"
+	     "  ibfabric topology > good.topo       save the cabling, and later...\n"
+	     "  ibfabric diff good.topo             ...see what changed\n\n"
+	     "See 'ibfabric COMMAND --help' and ibfabric(1).");
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
+	}
+	die("'%s' is not a command; 'ibfabric --help' lists them", clean_str(name));
+}
+
+/* Reads options up to the command's name if @cmd is NULL, else all of them. */
+static void parse_options(const struct command *cmd, int argc, char **argv)
+{
+	struct option all[MAX_OPTIONS + ARRAY_SIZE(global_options)];
+	char letters[3 * ARRAY_SIZE(all)] = "", *letter = letters;
+	size_t n = 0;
+	int val;
+
+	for (; cmd && cmd->options && cmd->options[n].name && n < MAX_OPTIONS; n++)
+		all[n] = cmd->options[n];
+	memcpy(&all[n], global_options, sizeof(global_options));
+	if (!cmd)
+		*letter++ = '+';
+	for (const struct option *o = all; o->name; o++) {
+		if (o->val > 0x7f || !isalpha(o->val))
+			continue;
+		*letter++ = o->val;
+		if (o->has_arg == required_argument)
+			*letter++ = ':';
+	}
+
+	optind = 0;
+	while ((val = getopt_long(argc, argv, letters, all, NULL)) != -1) {
+		switch (val) {
+		case 'j':
+			opts.json = true;
+			break;
+		case OPT_FABRIC:
+			opts.fabric = optarg;
+			break;
+		case OPT_NAME_MAP:
+			opts.name_map = optarg;
+			break;
+		case OPT_FROM:
+			opts.from = optarg;
+			break;
+		case 'h':
+			print_help(cmd);
+			exit(EXIT_SUCCESS);
+		case OPT_VERSION:
+			puts("ibfabric " VERSION);
+			exit(EXIT_SUCCESS);
+		case '?':
+			die("see 'ibfabric %s--help'", cmd ? strf("%s ", cmd->name) : "");
+		default:
+			cmd->option(val, optarg);
+		}
+	}
+}
+
+int main(int argc, char **argv)
+{
+	const struct command *cmd = &cmd_status;
+	char program[] = "ibfabric";
+	int status;
+
+	setlocale(LC_CTYPE, "");
+	die_status = EXIT_USAGE;
+	argv[0] = program;
+	parse_options(NULL, argc, argv);
+	if (optind < argc && !strcmp(argv[optind], "help")) {
+		print_help(optind + 1 < argc ? find_command(argv[optind + 1]) : NULL);
+		return EXIT_SUCCESS;
+	}
+	if (optind < argc) {
+		cmd = find_command(argv[optind]);
+		die_status = cmd->trouble ?: EXIT_USAGE;
+		argc -= optind;
+		argv += optind;
+		argv[0] = program;
+		parse_options(cmd, argc, argv);
+	}
+	argc -= optind;
+	argv += optind;
+	if (argc < cmd->min_args || argc > cmd->max_args)
+		die("too %s arguments%s\nUsage: ibfabric %s %s", argc < cmd->min_args ? "few" : "many",
+		    argc > 1 && argc > cmd->max_args ? "; put a name with spaces in quotes" : "",
+		    cmd->name, cmd->args ?: "");
+	if (opts.from && cmd->live)
+		die("'%s' needs the live fabric, so it cannot be used with --from", cmd->name);
+
+	die_status = cmd->trouble ?: EXIT_FAILURE;
+	namemap_load(opts.name_map);
+	status = cmd->run(argc, argv);
+	if (fflush(stdout) || ferror(stdout))
+		die("cannot write the output: %m");
+	return status;
+}
