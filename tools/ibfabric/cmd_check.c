@@ -2,25 +2,28 @@
 #include "check.h"
 #include "command.h"
 #include "compare.h"
+#include "live.h"
 
 /* With no timer, data is stale at this age; with one, after three missed passes. */
 #define UNTIMED_STALE_MS	(900 * 1000)
 #define STALE_SLACK_MS		30000
 
-enum { OPT_IGNORE = 256 };
+enum { OPT_IGNORE = 256, OPT_ROUTING };
 
 static const struct option options[] = {
 	{ "expect", required_argument, NULL, 'e' },
 	{ "since", required_argument, NULL, 's' },
 	{ "ignore", required_argument, NULL, OPT_IGNORE },
 	{ "all", no_argument, NULL, 'a' },
+	{ "routing", no_argument, NULL, OPT_ROUTING },
+	LIVE_OPTIONS,
 	{}
 };
 
 static const char *expect, *since;
 static char **ignored;
 static size_t num_ignored;
-static bool all_items;
+static bool all_items, routing;
 
 static void option(int val, const char *arg)
 {
@@ -40,6 +43,11 @@ static void option(int val, const char *arg)
 			*array_push(ignored, num_ignored) = must(strndup(arg, len));
 		}
 		break;
+	case OPT_ROUTING:
+		routing = true;
+		break;
+	default:
+		live_option(val, arg);
 	}
 }
 
@@ -146,6 +154,8 @@ static void check_fabric(struct check *c, const struct fabric *expected)
 	if (expected)
 		check_expected(c, expected);
 	check_counters(c);
+	if (routing)
+		check_routing(c->findings, c->fabric);
 	free(c->nodes.nodes);
 }
 
@@ -157,11 +167,13 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	struct baseline baseline = {};
 	enum severity worst;
 
+	if (routing && opts.from)
+		die("--routing needs the live fabric, so it cannot be used with --from");
 	if (since) {
 		baseline_load(&baseline, since);
 		c.baseline = &baseline;
 	}
-	list = fabrics_load(LOAD_GAINS | LOAD_EVENTS | LOAD_STARTING);
+	list = fabrics_load(LOAD_GAINS | LOAD_EVENTS | LOAD_STARTING | (routing ? LOAD_ROUTES : 0));
 	closest = expected ? closest_fabric(list, expected) : NULL;
 	for_each_fabric(f, list) {
 		c.fabric = f;
@@ -183,7 +195,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 
 const struct command cmd_check = {
 	.name = "check",
-	.args = "[--expect FILE] [--since FILE] [--ignore KIND] [--all]",
+	.args = "[--expect FILE] [--since FILE] [--ignore KIND] [--all] [--routing]",
 	.summary = "report everything that is wrong, worst first",
 	.help = "Look for lost and silent nodes; down, stuck, flapping and slow links; duplicate\n"
 		"GUIDs and LIDs; errors, saturated counters and stale data. Exits as monitoring\n"
@@ -192,7 +204,10 @@ const struct command cmd_check = {
 		"  -e, --expect FILE  also compare with a saved topology\n"
 		"  -s, --since FILE   judge errors by their rate since 'errors --json' wrote FILE\n"
 		"      --ignore KIND  leave out findings of these kinds, as shown in brackets\n"
-		"  -a, --all          list every item of a finding, not just the first few\n\n"
+		"  -a, --all          list every item of a finding, not just the first few\n"
+		"      --routing      also read the subnet managers and all forwarding tables, and\n"
+		"                     follow every LID from every switch; needs root\n"
+		LIVE_OPTIONS_HELP "\n"
 		"Examples:\n"
 		"  ibfabric check\n"
 		"  ibfabric check --expect good.topo --ignore link_slow,saturated\n",

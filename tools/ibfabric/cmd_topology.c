@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "chassis.h"
 #include "command.h"
 #include "link.h"
 #include "topology.h"
@@ -6,6 +7,7 @@
 enum { OPT_DOT = 256, OPT_HOSTS };
 
 static const struct option options[] = {
+	{ "grouping", no_argument, NULL, 'g' },
 	{ "ports", no_argument, NULL, 'p' },
 	{ "list", no_argument, NULL, 'l' },
 	{ "dot", no_argument, NULL, OPT_DOT },
@@ -85,6 +87,8 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 		print_json(f);
 	} else if (format == OPT_DOT) {
 		topology_print_dot(f, hosts);
+	} else if (format == 'g') {
+		topology_print_grouped(f);
 	} else if (format == 'l') {
 		print_type(f, IB_FABRIC_NODE_CA, topology_print_list_line);
 		print_type(f, IB_FABRIC_NODE_SWITCH, topology_print_list_line);
@@ -105,11 +109,12 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 
 const struct command cmd_topology = {
 	.name = "topology",
-	.args = "[-p | -l | --dot [--hosts all|folded]]",
+	.args = "[-g | -p | -l | --dot [--hosts all|folded]]",
 	.summary = "print the cabling as ibnetdiscover does, or draw it",
 	.help = "Print the reachable nodes and their links in ibnetdiscover's format, which\n"
 		"'ibfabric diff' and ibsim read.\n\n"
 		"Options:\n"
+		"  -g, --grouping    grouped by chassis, as ibnetdiscover -g\n"
 		"  -p, --ports       a line for each port, as ibnetdiscover -p\n"
 		"  -l, --list        a line for each node, as ibnetdiscover -l\n"
 		"      --dot         a Graphviz picture, with what is down or slow in colour\n"

@@ -47,5 +47,11 @@ extern const struct command cmd_events;
 extern const struct command cmd_topology;
 extern const struct command cmd_diff;
 extern const struct command cmd_check;
+extern const struct command cmd_chassis;
+extern const struct command cmd_sm;
+extern const struct command cmd_pkeys;
+extern const struct command cmd_tables;
+extern const struct command cmd_route;
+extern const struct command cmd_mcast;
 
 #endif

@@ -22,6 +22,12 @@ static const struct command * const commands[] = {
 	&cmd_topology,
 	&cmd_diff,
 	&cmd_check,
+	&cmd_chassis,
+	&cmd_sm,
+	&cmd_pkeys,
+	&cmd_tables,
+	&cmd_route,
+	&cmd_mcast,
 };
 
 enum { OPT_FABRIC = 0x1000, OPT_NAME_MAP, OPT_FROM, OPT_VERSION };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model.h"
+#include "chassis.h"
 
 void fabrics_free(struct fabric *list)
 {
@@ -17,6 +17,7 @@ void fabrics_free(struct fabric *list)
 			free(p->gains);
 			free(p->route);
 		}
+		chassis_free(f->chassis);
 		free(f->nodes);
 		free(f->ports);
 		free(f->events);

@@ -115,6 +115,7 @@ struct fabric {
 	struct event *events;		/* oldest first */
 	size_t num_nodes, num_ports, num_events;
 	struct usual *usual;		/* link.c's cache, by node */
+	struct chassis_set *chassis;	/* see fabric_chassis() */
 	const char *file;		/* where it came from, if not from the module */
 	char name[24];			/* fabric0 */
 	char ibdev[64], smi_ibdev[64];
@@ -229,7 +230,7 @@ char *node_name_new(u64 guid, const char *desc);	/* malloc()ed, as node->name */
 
 /*
  * place.c: where a technician finds it, as a short-lived string such as
- * "chassis core1 slot L07 port 6"; NULL if it is in no chassis.
+ * "chassis core1 slot L07 panel port 6"; NULL if it is in no chassis.
  */
 const char *node_place(const struct node *n);
 const char *port_place(const struct port *p);

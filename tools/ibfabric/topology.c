@@ -2,6 +2,7 @@
 /* ibnetdiscover's three formats, to the byte: other programs parse them. */
 #include <time.h>
 
+#include "board.h"
 #include "names.h"
 #include "topology.h"
 
@@ -77,7 +78,10 @@ static void print_port(const struct port *p, const struct record_extras *extras)
 	fputs("\t\t# ", stdout);
 	if (!on_switch)
 		printf("lid %u lmc %u ", p->lid, p->lmc);
-	printf("\"%s\" lid %u %s\n", name_str(q->node), q->lid, port_rate_str(p, ""));
+	printf("\"%s\" lid %u %s", name_str(q->node), q->lid, port_rate_str(p, ""));
+	if (on_switch && xsigo_kind(q->guid) == XSIGO_TCA)
+		printf(" slot %u", p->num);
+	puts(on_switch && xsigo_kind(q->guid) == XSIGO_HCA ? " (scp)" : "");
 }
 
 void topology_print_node(const struct node *n, const struct record_extras *extras)
@@ -89,8 +93,9 @@ void topology_print_node(const struct node *n, const struct record_extras *extra
 	extras = extras ?: &none;
 	printf("\nvendid=0x%x\ndevid=0x%x\n", n->vendor_id, n->device_id);
 	if (n->sys_image_guid)
-		printf("sysimgguid=0x%" PRIx64 "%s\n", n->sys_image_guid,
-		       extras->after_sysimgguid ?: "");
+		printf("sysimgguid=0x%" PRIx64, n->sys_image_guid);
+	if (n->sys_image_guid || extras->after_sysimgguid)
+		puts(extras->after_sysimgguid ?: "");
 	printf("%s=0x%" PRIx64, kinds[kind(n)].guid_key, n->guid);
 	if (node_is_switch(n))
 		printf("(%" PRIx64 ")", first->guid);

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Getting forwarding tables from the switches. */
+#include <infiniband/mad.h>
+
+#include "fdb.h"
+#include "live.h"
+
+static struct smp_read *reads_new(const struct fdb *t, size_t count, u16 attr)
+{
+	struct smp_read *reads = xcalloc(count + 1, sizeof(*reads));
+
+	for (size_t i = 0; i < count; i++) {
+		reads[i].port = t[i].node->ports;
+		reads[i].attr = attr;
+	}
+	return reads;
+}
+
+/* The module's copy will not do: the tops move whenever the SM routes. */
+void fdb_read_info(struct live *live, struct fdb *t, size_t count)
+{
+	struct smp_read *reads = reads_new(t, count, IB_ATTR_SWITCH_INFO);
+	u8 *data = xcalloc(count + 1, SMP_DATA_SIZE);
+
+	for (size_t i = 0; i < count; i++) {
+		reads[i].data = data + i * SMP_DATA_SIZE;
+		reads[i].count = !t[i].has_info;
+	}
+	live_read(live, reads, count, "switches");
+	for (size_t i = 0; i < count; i++)
+		if (reads[i].count && reads[i].result == SMP_OK)
+			fdb_set_info(&t[i], reads[i].data);
+	free(data);
+	free(reads);
+}
+
+void fdb_read_unicast(struct live *live, struct fdb *t, size_t count, u16 first, u16 last)
+{
+	struct smp_read *reads = reads_new(t, count, IB_ATTR_LINEARFORWTBL);
+
+	for (size_t i = 0; i < count; i++) {
+		if (!t[i].linear_cap || first > t[i].linear_top)
+			continue;
+		if (!t[i].lft)
+			t[i].lft = xcalloc(t[i].linear_top / LFT_BLOCK_LIDS + 1, SMP_DATA_SIZE);
+		reads[i].first = first / LFT_BLOCK_LIDS;
+		reads[i].count = MIN(last, t[i].linear_top) / LFT_BLOCK_LIDS - reads[i].first + 1;
+		reads[i].data = t[i].lft + reads[i].first * SMP_DATA_SIZE;
+	}
+	live_read(live, reads, count, "unicast tables");
+	for (size_t i = 0; i < count; i++)
+		if (reads[i].result == SMP_OK)
+			memset(t[i].lft_read + reads[i].first, true, reads[i].count);
+	free(reads);
+}
+
+void fdb_read_multicast(struct live *live, struct fdb *t, size_t count, u16 first, u16 last)
+{
+	struct smp_read *reads = reads_new(t, count, IB_ATTR_MULTICASTFORWTBL);
+
+	for (size_t i = 0; i < count; i++) {
+		unsigned int end;
+
+		if (first > t[i].mcast_top)
+			continue;
+		end = (MIN(last, t[i].mcast_top) - MIN_MLID) / MFT_BLOCK_LIDS + 1;
+		t[i].mft_first = (first - MIN_MLID) / MFT_BLOCK_LIDS;
+		reads[i].first = t[i].mft_first;
+		reads[i].positions = fdb_positions(&t[i]);
+		reads[i].count = (end - reads[i].first) * reads[i].positions;
+		free(t[i].mft);
+		t[i].mft = xcalloc(reads[i].count, SMP_DATA_SIZE);
+		reads[i].data = t[i].mft;
+	}
+	live_read(live, reads, count, "multicast tables");
+	for (size_t i = 0; i < count; i++)
+		t[i].mft_blocks = reads[i].result ? 0 : reads[i].count / fdb_positions(&t[i]);
+	free(reads);
+}
