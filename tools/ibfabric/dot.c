@@ -1,43 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fabric as a Graphviz picture. */
-#include "link.h"
-#include "names.h"
-#include "topology.h"
+#include <ctype.h>
 
-#define MAX_UNFOLDED	40	/* end nodes in the whole picture */
-#define MAX_SICK_SHOWN	6	/* beside a switch's box of folded hosts */
-#define MAX_ROW		14	/* boxes side by side; a wider picture is turned */
+#include "names.h"
+#include "picture.h"
+
 #define MANY_BUNDLES	24	/* beyond this, only those unlike the rest are labelled */
+#define CHAR_POINTS	6.8	/* a generous mean, at 11 points */
 
 #define GREY	"#8c98a4"
+#define BLUE	"#2563b0"
 #define ORANGE	"#e07b00"
 #define RED	"#d1242f"
-
-enum health { HEALTHY, SLOW, BROKEN };
-
-struct spot {
-	int tier;		/* of a switch: 1 has the hosts; 0 until it is known */
-	unsigned int hosts;
-	bool drawn;
-};
-
-/* All links between two nodes. */
-struct bundle {
-	const struct node *from, *to;
-	const struct port *port;	/* one of its links, from the upper end */
-	unsigned int links, count[BROKEN + 1];
-	struct rate rate, slowest;	/* of a healthy link, and of a slow one */
-};
-
-struct picture {
-	struct fabric *fabric;
-	struct node_set nodes;
-	struct spot *spots;
-	struct bundle *bundles;
-	size_t num_bundles;
-	int tiers;
-	bool fold;
-};
 
 const char *dot_str(const char *clean)
 {
@@ -54,147 +28,6 @@ const char *dot_str(const char *clean)
 	return short_lived(text);
 }
 
-static struct spot *spot(const struct picture *pic, const struct node *n)
-{
-	return &pic->spots[node_index(n)];
-}
-
-static bool to_switch(const struct port *p)
-{
-	return port_cabled(p) && node_is_switch(p->peer->node);
-}
-
-static bool to_host(const struct port *p)
-{
-	return port_cabled(p) && !node_is_switch(p->peer->node) && !node_is_aggregation(p->peer->node);
-}
-
-static enum health health(const struct port *p)
-{
-	struct slowness slow = link_slowness(p);
-
-	if (link_broken(p))
-		return BROKEN;
-	return slow.cause == SLOW_DEGRADED || slow.below_siblings ||
-	       link_state(p) != IB_FABRIC_PORT_ACTIVE ? SLOW : HEALTHY;
-}
-
-/* A switch with hosts, unless it is a spine with a management host or two. */
-static bool is_leaf(const struct picture *pic, const struct node *n)
-{
-	unsigned int busier = 0, neighbours = 0;
-
-	for_each_port(p, n) {
-		if (to_switch(p)) {
-			neighbours++;
-			busier += spot(pic, p->peer->node)->hosts > 2 * spot(pic, n)->hosts;
-		}
-	}
-	return spot(pic, n)->hosts && busier * 2 <= neighbours;
-}
-
-static bool adjacent(const struct node *a, const struct node *b)
-{
-	for_each_port(p, a) {
-		if (port_cabled(p) && p->peer->node == b)
-			return true;
-	}
-	return false;
-}
-
-/* A leaf with no hosts yet would land above the spines. It is cabled as another leaf is. */
-static bool is_empty_leaf(const struct picture *pic, const struct node *n)
-{
-	const struct node *twin = NULL;
-
-	for_each_port(p, n) {
-		if (!to_switch(p))
-			continue;
-		for_each_port(q, p->peer->node) {
-			if (!twin && to_switch(q) && spot(pic, q->peer->node)->tier == 1)
-				twin = q->peer->node;
-		}
-		if (!twin || !adjacent(twin, p->peer->node))
-			return false;
-	}
-	return twin;
-}
-
-static void spread_tiers(struct picture *pic, const struct node **queue, size_t head, size_t tail)
-{
-	for (; head < tail; head++) {
-		for_each_port(p, queue[head]) {
-			if (!to_switch(p) || spot(pic, p->peer->node)->tier)
-				continue;
-			spot(pic, p->peer->node)->tier = spot(pic, queue[head])->tier + 1;
-			queue[tail++] = p->peer->node;
-		}
-	}
-}
-
-static void find_tiers(struct picture *pic)
-{
-	const struct node **queue = xcalloc(pic->fabric->num_nodes, sizeof(*queue));
-	size_t leaves = 0;
-
-	for_each_fabric_port(p, pic->fabric)
-		spot(pic, p->node)->hosts += node_is_switch(p->node) && to_host(p);
-	for_each_node(n, pic->fabric) {
-		if (node_is_switch(n) && is_leaf(pic, n)) {
-			spot(pic, n)->tier = 1;
-			queue[leaves++] = n;
-		}
-	}
-	spread_tiers(pic, queue, 0, leaves);
-	for_each_node(n, pic->fabric) {
-		struct spot *s = spot(pic, n);
-
-		if (node_is_switch(n) && (!s->tier || (s->tier == 3 && is_empty_leaf(pic, n))))
-			s->tier = 1;
-		pic->tiers = MAX(pic->tiers, s->tier);
-	}
-	free(queue);
-}
-
-static bool is_upper_end(const struct picture *pic, const struct port *p)
-{
-	int above = spot(pic, p->node)->tier - spot(pic, p->peer->node)->tier;
-
-	return above ? above > 0 : port_leads(p);
-}
-
-static void bundle_link(struct bundle *b, const struct port *p)
-{
-	enum health h = health(p);
-	struct rate rate = link_rate(p);
-
-	b->links++;
-	b->count[h]++;
-	if (h == HEALTHY)
-		b->rate = rate;
-	if (h == SLOW && (b->count[h] == 1 || data_rate(rate.width, rate.speed) <
-					      data_rate(b->slowest.width, b->slowest.speed)))
-		b->slowest = rate;
-}
-
-static void bundle_node(struct picture *pic, const struct node *n)
-{
-	size_t first = pic->num_bundles;
-
-	for_each_port(p, n) {
-		size_t i = first;
-
-		if (!port_cabled(p) || !spot(pic, p->peer->node)->drawn || !is_upper_end(pic, p))
-			continue;
-		while (i < pic->num_bundles && pic->bundles[i].to != p->peer->node)
-			i++;
-		if (i == pic->num_bundles)
-			*array_push(pic->bundles, pic->num_bundles) =
-				(struct bundle){ .from = n, .to = p->peer->node, .port = p };
-		bundle_link(&pic->bundles[i], p);
-	}
-}
-
 /* Without the MF0; and /U1 that every managed switch carries; the model goes below. */
 static const char *label_str(const struct node *n)
 {
@@ -209,56 +42,137 @@ static const char *label_str(const struct node *n)
 		    place ? strf("\\n%s", dot_str(place)) : "", n->reachable ? "" : "\\nlost");
 }
 
-static void print_node(const struct node *n)
+/* The length of a host name without its number. */
+static size_t stem_length(const char *host)
+{
+	size_t len = strlen(host);
+
+	while (len && isdigit((unsigned char)host[len - 1]))
+		len--;
+	return len;
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return node_cmp(*(struct node * const *)a, *(struct node * const *)b);
+}
+
+/* The range of the names that are like the middle one, so that a stray does not end it. */
+static const char *range_str(const struct node **hosts, size_t count)
+{
+	size_t first = count / 2, last = first, stem;
+	const char *name, *range;
+
+	if (!count)
+		return "";
+	sort(hosts, count, sizeof(*hosts), by_name);
+	name = hosts[first]->name;
+	stem = stem_length(host_str(name));
+	while (first && !strncmp(hosts[first - 1]->name, name, stem))
+		first--;
+	while (last + 1 < count && !strncmp(hosts[last + 1]->name, name, stem))
+		last++;
+	range = host_str(hosts[first]->name);
+	if (strcmp(range, host_str(hosts[last]->name)))
+		range = strf("%s to %s", range, host_str(hosts[last]->name));
+	return strf(": %s%s", dot_str(range), last - first + 1 < count ? ", ..." : "");
+}
+
+/* The label of the box for those hosts of a switch that are not drawn by themselves. */
+static const char *folded_str(const struct picture *pic, const struct node *n, enum health *worst)
+{
+	unsigned int count[BROKEN + 1] = {};
+	const struct node *named[MAX_PORT + 2];
+	size_t num_named = 0;
+
+	for_each_port(p, n) {
+		if (!to_host(p) || spot(pic, p->peer->node)->drawn)
+			continue;
+		count[link_health(p)]++;
+		if (node_has_host(p->peer->node))
+			named[num_named++] = p->peer->node;
+	}
+	*worst = count[BROKEN] ? BROKEN : count[SLOW] ? SLOW : HEALTHY;
+	return strf("%s%s%s%s", count_str(spot(pic, n)->folded, "host"), range_str(named, num_named),
+		    count[BROKEN] ? strf(" (%u down)", count[BROKEN]) : "",
+		    count[SLOW] ? strf(" (%u slow)", count[SLOW]) : "");
+}
+
+struct column {
+	double x, width;	/* of its boxes, in points */
+};
+
+static double label_width(const char *label)
+{
+	size_t longest = 0;
+
+	for (const char *end; (end = strstr(label, "\\n")); label = end + 2)
+		longest = MAX(longest, (size_t)(end - label));
+	return 16 + CHAR_POINTS * MAX(longest, strlen(label));
+}
+
+/* By tier; the hosts' is the first, and stands on the right. */
+static struct column *find_columns(const struct picture *pic)
+{
+	struct column *columns = xcalloc(pic->tiers + 1, sizeof(*columns));
+	double x = 0, height = 0;
+	enum health worst;
+
+	for_each_node(n, pic->fabric) {
+		const struct spot *s = spot(pic, n);
+		double own = s->drawn ? label_width(label_str(n)) : 0;
+		double box = s->folded ? label_width(folded_str(pic, n, &worst)) : 0;
+
+		columns[s->tier].width = MAX(columns[s->tier].width, own);
+		columns[0].width = MAX(columns[0].width, box);
+		height = MAX(height, s->y);
+	}
+	for (int tier = pic->tiers; tier >= 0; tier--) {
+		columns[tier].x = x + columns[tier].width / 2;
+		/* Lines that are nearly upright cannot be told apart. */
+		x += columns[tier].width + (tier > 1 ? MAX(height / 2, 150) : 110);
+	}
+	return columns;
+}
+
+static const char *position_str(const struct picture *pic, const struct column *column, double y)
+{
+	if (!pic->placed)
+		return "";
+	return strf(", pos=\"%.0f,%.0f\", width=%.2f", column->x, -y, column->width / 72);
+}
+
+static void print_node(const struct picture *pic, const struct column *columns,
+		       const struct node *n)
 {
 	const char *style = node_is_switch(n) ? "fillcolor=\"#d6e6f7\"" : "fillcolor=white";
 
 	if (!n->reachable || n->conflict)
 		style = "fillcolor=\"#ffe0e0\", color=\"" RED "\", penwidth=2";
-	printf("\t\tn%016" PRIx64 " [label=\"%s\", tooltip=\"" GUID_FMT "\", %s];\n", n->guid,
-	       label_str(n), n->guid, style);
+	printf("\t\tn%016" PRIx64 " [label=\"%s\", tooltip=\"" GUID_FMT "\", %s%s];\n", n->guid,
+	       label_str(n), n->guid, style,
+	       position_str(pic, &columns[spot(pic, n)->tier], spot(pic, n)->y));
 }
 
-/* One box for the hosts of a switch that are not drawn by themselves. */
-static void print_folded(const struct picture *pic, const struct node *n)
+static void print_folded(const struct picture *pic, const struct column *columns,
+			 const struct node *n)
 {
-	const struct node *first = NULL, *last = NULL;
-	unsigned int count = 0, sick = 0, broken = 0;
-	const char *colour, *names;
+	static const char * const colours[] = { [HEALTHY] = GREY, [SLOW] = ORANGE, [BROKEN] = RED };
+	enum health worst;
+	const char *label = folded_str(pic, n, &worst);
 
-	for_each_port(p, n) {
-		const struct node *host = to_host(p) ? p->peer->node : NULL;
-
-		if (!host || spot(pic, host)->drawn)
-			continue;
-		count++;
-		sick += health(p) != HEALTHY;
-		broken += health(p) == BROKEN;
-		if (!node_has_host(host))
-			continue;
-		if (!first || node_cmp(host, first) < 0)
-			first = host;
-		if (!last || node_cmp(host, last) > 0)
-			last = host;
-	}
-	if (!count)
-		return;
-	names = first ? strf(": %s", dot_str(host_str(first->name))) : "";
-	if (first && strcmp(host_str(first->name), host_str(last->name)))
-		names = strf("%s ... %s", names, dot_str(host_str(last->name)));
-	colour = broken ? RED : sick ? ORANGE : GREY;
-	printf("\th%016" PRIx64 " [label=\"%s%s%s\", shape=box3d, style=solid, color=\"%s\"];\n",
-	       n->guid, count_str(count, "host port"), names,
-	       sick ? strf("\\n%u down, %u slow", broken, sick - broken) : "", colour);
-	printf("\tn%016" PRIx64 " -> h%016" PRIx64 " [color=\"%s\", weight=100];\n", n->guid,
-	       n->guid, colour);
+	printf("\th%016" PRIx64 " [label=\"%s\", shape=box3d, style=solid, color=\"%s\"%s];\n",
+	       n->guid, label, colours[worst], position_str(pic, columns, spot(pic, n)->folded_y));
+	printf("\tn%016" PRIx64 " -> h%016" PRIx64 " [color=\"%s\", penwidth=2];\n", n->guid,
+	       n->guid, colours[worst]);
 }
 
 static const char *bundle_str(const struct bundle *b)
 {
 	const char *rate = rate_str(b->rate.width, b->rate.speed);
 
-	return b->count[HEALTHY] > 1 ? strf("%u x %s", b->count[HEALTHY], rate) : rate;
+	return b->count[HEALTHY] > 1 || node_is_switch(b->to) ?
+	       strf("%u x %s", b->count[HEALTHY], rate) : rate;
 }
 
 static bool alike(const struct bundle *a, const struct bundle *b)
@@ -305,92 +219,55 @@ static void print_bundle(const struct picture *pic, const struct bundle *b,
 
 	printf("\tn%016" PRIx64 " -> n%016" PRIx64 " [penwidth=%.1f", b->from->guid, b->to->guid,
 	       MIN(0.6 + 0.4 * b->links, 3) + (colour ? 1 : 0));
+	if (!colour && label && usual)
+		colour = BLUE;
 	if (colour)
 		printf(", color=\"%s\", fontcolor=\"%s\"", colour, colour);
 	if (b->count[BROKEN] == b->links)
 		fputs(", style=dashed", stdout);
+	if (b->from == b->to)
+		fputs(", tailport=nw, headport=ne", stdout);
+	/* A table, for its background. No text from the fabric goes in here. */
 	if (label)
-		printf(", label=\"%s\"", label);
+		printf(", label=<<table border=\"0\" cellpadding=\"0\" bgcolor=\"white\">"
+		       "<tr><td>%s</td></tr></table>>", label);
 	puts("];");
 }
 
-/* Returns the most boxes in one tier. */
-static size_t choose_nodes(struct picture *pic)
-{
-	size_t *row = xcalloc(pic->tiers + 1, sizeof(*row)), widest = 0;
-
-	for_each_node(n, pic->fabric) {
-		bool on_switch = false, has_cable = false;
-
-		for_each_port(p, n) {
-			on_switch |= to_switch(p);
-			has_cable |= port_cabled(p);
-		}
-		if ((n->reachable || has_cable) && !node_is_aggregation(n))
-			spot(pic, n)->drawn = node_is_switch(n) || !pic->fold || !on_switch;
-	}
-	/* A few sick hosts are worth their own boxes; a rack of them is not. */
-	for_each_node(n, pic->fabric) {
-		unsigned int sick = 0;
-
-		for_each_port(p, n)
-			sick += node_is_switch(n) && to_host(p) && health(p) != HEALTHY;
-		for_each_port(p, n) {
-			if (sick && sick <= MAX_SICK_SHOWN && to_host(p) && health(p) != HEALTHY)
-				spot(pic, p->peer->node)->drawn = true;
-		}
-	}
-	for_each_node(n, pic->fabric) {
-		row[spot(pic, n)->tier] += spot(pic, n)->drawn;
-		widest = MAX(widest, row[spot(pic, n)->tier]);
-	}
-	free(row);
-	return widest;
-}
-
-static void print_head(const struct picture *pic, bool turned, const struct bundle * const *usual)
+static void print_head(const struct picture *pic, const struct bundle * const *usual)
 {
 	const struct fabric *f = pic->fabric;
+	const char *layout = "ranksep=1, nodesep=0.2";
 
+	if (pic->turned)
+		layout = pic->placed ? "layout=nop" : "rankdir=LR, ranksep=1.2, nodesep=0.1";
 	printf("digraph fabric {\n\tgraph [label=\"%s, %s, %s", count_str(f->switch_count, "switch"),
 	       count_str(f->ca_count, "CA"), count_str(f->link_count, "link"));
 	if (usual[1])
-		printf("\\nUnlabelled lines between switches: %s", bundle_str(usual[1]));
+		printf("\\nPlain lines between switches: %s", bundle_str(usual[1]));
 	if (usual[0])
-		printf("\\nUnlabelled lines to hosts: %s", bundle_str(usual[0]));
-	printf("\\nRed: down or lost. Orange: slow or not active.\",\n"
-	       "\t       labelloc=t, fontname=Helvetica, fontsize=13, pad=0.2, splines=line,\n"
-	       "\t       outputorder=edgesfirst, nslimit=2, mclimit=0.5, %s];\n",
-	       turned ? "rankdir=LR, ranksep=1.6, nodesep=0.1" : "ranksep=1.1, nodesep=0.2");
+		printf("\\nPlain lines to hosts: %s", bundle_str(usual[0]));
+	printf("\\nRed: down or lost. Orange: slow or not active. Blue: unlike the rest.\\n \",\n"
+	       "\t       labelloc=t, fontname=Helvetica, fontsize=13, pad=0.2,\n"
+	       "\t       outputorder=edgesfirst, %s];\n", layout);
 	puts("\tnode [shape=box, style=\"rounded,filled\", color=\"#46586a\", fontname=Helvetica,\n"
-	     "\t      fontsize=11, height=0.3];");
+	     "\t      fontsize=11, height=0.3, margin=\"0.1,0.03\"];");
 	printf("\tedge [dir=none, color=\"" GREY "90\", fontname=Helvetica, fontsize=10%s];\n",
-	       turned ? ", tailport=e, headport=w" : "");
+	       pic->placed ? ", tailport=e, headport=w" : "");
 }
 
 void topology_print_dot(struct fabric *f, enum dot_hosts hosts)
 {
-	struct picture pic = {
-		.fabric = f,
-		.nodes = nodes_sorted(f),
-		.spots = xcalloc(f->num_nodes, sizeof(*pic.spots)),
-	};
 	const struct bundle *usual[2];
-	size_t end_nodes = 0, widest;
+	struct column *columns;
+	struct picture pic;
 
-	for_each_node(n, f)
-		end_nodes += !node_is_switch(n) && !node_is_aggregation(n);
-	pic.fold = hosts == DOT_HOSTS_AUTO ? end_nodes > MAX_UNFOLDED : hosts == DOT_HOSTS_FOLDED;
-	find_tiers(&pic);
-	widest = choose_nodes(&pic);
-	for (size_t i = 0; i < pic.nodes.count; i++) {
-		if (spot(&pic, pic.nodes.nodes[i])->drawn)
-			bundle_node(&pic, pic.nodes.nodes[i]);
-	}
+	picture_init(&pic, f, hosts);
+	columns = find_columns(&pic);
 	usual[0] = usual_bundle(&pic, false);
 	usual[1] = usual_bundle(&pic, true);
 
-	print_head(&pic, widest > MAX_ROW, usual);
+	print_head(&pic, usual);
 	for (int tier = pic.tiers; tier >= 0; tier--) {
 		/* Hosts find their own place, under whichever switch they are on. */
 		printf("\tsubgraph tier%d {\n%s", tier, tier ? "\t\trank=same;\n" : "");
@@ -398,16 +275,17 @@ void topology_print_dot(struct fabric *f, enum dot_hosts hosts)
 			const struct node *n = pic.nodes.nodes[i];
 
 			if (spot(&pic, n)->drawn && spot(&pic, n)->tier == tier)
-				print_node(n);
+				print_node(&pic, columns, n);
 		}
 		puts("\t}");
 	}
 	for (size_t i = 0; i < pic.num_bundles; i++)
 		print_bundle(&pic, &pic.bundles[i], usual[node_is_switch(pic.bundles[i].to)]);
-	for (size_t i = 0; i < pic.nodes.count && node_is_switch(pic.nodes.nodes[i]); i++)
-		print_folded(&pic, pic.nodes.nodes[i]);
+	for (size_t i = 0; i < pic.nodes.count; i++) {
+		if (spot(&pic, pic.nodes.nodes[i])->folded)
+			print_folded(&pic, columns, pic.nodes.nodes[i]);
+	}
 	puts("}");
-	free(pic.bundles);
-	free(pic.spots);
-	free(pic.nodes.nodes);
+	free(columns);
+	picture_free(&pic);
 }
