@@ -91,6 +91,7 @@ static void check_multicast(struct findings *all, const struct fdbs *set)
 	};
 	struct finding *findings[NUM_MTREE_FAULTS] = {};
 	unsigned int top = fdbs_mcast_top(set);
+	const struct fabric *f = set->fabric;
 
 	for (unsigned int mlid = MIN_MLID; mlid <= top; mlid++) {
 		struct mtree tree = mtree_build(set, mlid);
@@ -100,8 +101,8 @@ static void check_multicast(struct findings *all, const struct fdbs *set)
 				const struct port *p = mtree_fault_port(b, i);
 
 				if (!findings[i])
-					findings[i] = finding_add(all, set->fabric,
-								  faults[i].severity, faults[i].kind,
+					findings[i] = finding_add(all, f, faults[i].severity,
+								  faults[i].kind,
 								  "a multicast tree %s",
 								  faults[i].text);
 				finding_item(findings[i], p->node, p, "group 0x%04x: %s", mlid,
@@ -122,8 +123,9 @@ void check_routing(struct findings *all, struct fabric *f)
 		check_sms(all, &live);
 		fdb_read_info(&live, set->fdb, set->count);
 		fdb_read_unicast(&live, set->fdb, set->count, 1, MAX_UNICAST_LID);
-		check_unicast(all, set);
 		fdb_read_multicast(&live, set->fdb, set->count, MIN_MLID, MAX_MLID);
+		fdb_confirm_inactive(&live, set->fdb, set->count);
+		check_unicast(all, set);
 		check_multicast(all, set);
 		fdbs_free(set);
 	}

@@ -16,7 +16,8 @@ static const struct option options[] = {
 	{ "ignore", required_argument, NULL, OPT_IGNORE },
 	{ "all", no_argument, NULL, 'a' },
 	{ "routing", no_argument, NULL, OPT_ROUTING },
-	LIVE_OPTIONS,
+	M_KEY_OPTION,
+	TIMEOUT_OPTION,
 	{}
 };
 

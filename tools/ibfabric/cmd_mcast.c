@@ -189,7 +189,8 @@ static void dot_tree(const struct mtree *tree, bool complete)
 		else if (b->kind == BRANCH_MEMBER && b->via->num)
 			label = end_port_str(entry_port(b));
 		if (b->kind != BRANCH_LOOP)
-			printf("\t\"%s\" [label=\"%s\", shape=%s%s%s];\n", dot_id(b), dot_str(label),
+			printf("\t\"%s\" [label=\"%s\", shape=%s%s%s];\n",
+			       dot_id(b), dot_str(label),
 			       is_switch ? "box" : b->node ? "ellipse" : "plaintext",
 			       b->via ? "" : ", peripheries=2",
 			       b->faults & BIT(MTREE_PIECES) ? ", color=red" : "");
@@ -227,7 +228,8 @@ static u16 parse_mlid(const char *text)
 	if (!parse_number(text, MAX_MLID, &mlid) && strlen(text) == 4)
 		parse_number(strf("0x%s", text), MAX_MLID, &mlid);
 	if (mlid < MIN_MLID || mlid > MAX_MLID)
-		die("'%s' is not a multicast LID, 0x%x to 0x%x", clean_str(text), MIN_MLID, MAX_MLID);
+		die("'%s' is not a multicast LID, 0x%x to 0x%x", clean_str(text),
+		    MIN_MLID, MAX_MLID);
 	return mlid;
 }
 
@@ -247,6 +249,7 @@ static int run(int argc, char **argv)
 	if (live_open(&live, f)) {
 		fdb_read_info(&live, set->fdb, set->count);
 		fdb_read_multicast(&live, set->fdb, set->count, mlid ?: MIN_MLID, mlid ?: MAX_MLID);
+		fdb_confirm_inactive(&live, set->fdb, set->count);
 		fault = mlid ? show_group(set, mlid, !live.failures) : list_groups(set);
 	}
 	status = live_finish(&live, fault, dot ? stderr : stdout);
@@ -280,7 +283,8 @@ const struct command cmd_mcast = {
 		"  ibfabric mcast 0xc000 --dot | dot -Tsvg >tree.svg\n",
 	.options = (const struct option[]) {
 		{ "dot", no_argument, NULL, OPT_DOT },
-		LIVE_OPTIONS,
+		M_KEY_OPTION,
+		TIMEOUT_OPTION,
 		{}
 	},
 	.option = option,

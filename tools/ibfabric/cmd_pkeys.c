@@ -246,7 +246,8 @@ const struct command cmd_pkeys = {
 		"  ibfabric pkeys gpu1\n",
 	.options = (const struct option[]) {
 		{ "pkey", required_argument, NULL, OPT_PKEY },
-		LIVE_OPTIONS,
+		M_KEY_OPTION,
+		TIMEOUT_OPTION,
 		{}
 	},
 	.option = option,

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <infiniband/mad.h>
-
 #include "live.h"
 #include "trace.h"
 
@@ -60,20 +58,14 @@ static struct ends ends_lookup(struct fabric *f, const char *name)
 	return ends;
 }
 
-/* The cache can be a sweep behind, and a port that has just gone down is the usual suspect. */
-static void read_state(struct router *r, struct port *p)
+/* A port that has just gone down is the usual suspect. */
+static void read_state(struct router *r, const struct port *p)
 {
-	u8 info[SMP_DATA_SIZE];
-	struct smp_read read = { p, info, IB_ATTR_PORT_INFO, .first = p->num, .count = 1 };
-	unsigned int state;
+	struct port *writable = &r->live.fabric->ports[port_index(p)];
 
-	if (r->state_read[port_index(p)] || !port_up(p))
-		return;
+	if (!r->state_read[port_index(p)])
+		live_read_states(&r->live, &writable, 1);
 	r->state_read[port_index(p)] = true;
-	live_read(&r->live, &read, 1, "ports");
-	state = read.result ? 0 : mad_get_field(info, 0, IB_PORT_STATE_F);
-	if (state >= IB_FABRIC_PORT_DOWN && state <= IB_FABRIC_PORT_ACTIVE)
-		p->state = state;
 }
 
 static void fetch(void *context, struct fdb *t, u16 lid)
@@ -208,6 +200,8 @@ static void follow(struct router *r, const struct port *from, const struct port 
 {
 	unsigned int lids = all_routes && to->lid && !named_lid ? BIT(to->lmc) : 1;
 
+	if (from->num && port_up(from) && from->state != IB_FABRIC_PORT_ACTIVE)
+		read_state(r, from);
 	for (unsigned int i = 0; i < lids; i++) {
 		u16 lid = named_lid ?: to->lid + i;
 		struct trace trace = trace_route(r->set, from, to, lid, fetch, r);
@@ -289,7 +283,8 @@ const struct command cmd_route = {
 		"  ibfabric route gpu1 0x2a storage1:2\n",
 	.options = (const struct option[]) {
 		{ "all", no_argument, NULL, OPT_ALL },
-		LIVE_OPTIONS,
+		M_KEY_OPTION,
+		TIMEOUT_OPTION,
 		{}
 	},
 	.option = option,

@@ -7,7 +7,7 @@ static void json_sms(const struct sms *sms, enum sm_fault fault)
 	for (size_t i = 0; i < sms->count; i++) {
 		const struct sm *sm = &sms->sm[i];
 		struct json_object *obj = json_port(sm->port);
-		bool known = sm->state != SM_SILENT;
+		bool known = sm->state < SM_UNKNOWN;
 
 		jadd_guid(obj, "port_guid", sm->port->guid);
 		jadd_str(obj, "state", sm_state_name(sm->state));
@@ -32,7 +32,7 @@ static void print_sms(const struct sms *sms, enum sm_fault fault)
 
 	for (size_t i = 0; i < sms->count; i++) {
 		const struct sm *sm = &sms->sm[i];
-		bool known = sm->state != SM_SILENT;
+		bool known = sm->state < SM_UNKNOWN;
 
 		table_row(t, known ? PLAIN : RED, sm->port->node->name, strf("%u", sm->port->num),
 			  strf("%u", sm->port->lid), guid_str(sm->port->guid),
@@ -77,7 +77,8 @@ const struct command cmd_sm = {
 		"  ibfabric sm\n"
 		"  ibfabric sm --m-key-file /etc/opensm/opensm.conf\n",
 	.options = (const struct option[]) {
-		LIVE_OPTIONS,
+		M_KEY_OPTION,
+		TIMEOUT_OPTION,
 		{}
 	},
 	.option = live_option,

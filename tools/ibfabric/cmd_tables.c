@@ -176,6 +176,7 @@ static int run(int argc __maybe_unused, char **argv)
 			fdb_read_unicast(&live, &t, 1, 1, MAX_UNICAST_LID);
 		if (multicast)
 			fdb_read_multicast(&live, &t, 1, MIN_MLID, MAX_MLID);
+		fdb_confirm_inactive(&live, &t, 1);
 	}
 	if (t.has_info)
 		show(&t, unicast, multicast);
@@ -216,7 +217,8 @@ const struct command cmd_tables = {
 	.options = (const struct option[]) {
 		{ "unicast", no_argument, NULL, OPT_UNICAST },
 		{ "multicast", no_argument, NULL, OPT_MULTICAST },
-		LIVE_OPTIONS,
+		M_KEY_OPTION,
+		TIMEOUT_OPTION,
 		{}
 	},
 	.option = option,

@@ -114,6 +114,17 @@ unsigned int fdbs_mcast_top(const struct fdbs *set)
 	return top;
 }
 
+void fdb_mark_exits(const struct fdb *t, bool used[MAX_PORT + 1])
+{
+	for (unsigned int lid = 1; t->lft && lid <= t->linear_top; lid++)
+		if (fdb_unicast(t, lid) <= MAX_PORT)
+			used[t->lft[lid]] = true;
+	for (unsigned int mlid = MIN_MLID; mlid <= t->mcast_top; mlid++)
+		if (fdb_mcast_used(t, mlid))
+			for_each_port(p, t->node)
+				used[p->num] |= fdb_mcast_port(t, mlid, p->num);
+}
+
 bool port_is_end(const struct port *p)
 {
 	if (!p->node->reachable)
@@ -135,9 +146,11 @@ const struct port **lid_owners(const struct fabric *f)
 {
 	const struct port **owners = xcalloc(MAX_UNICAST_LID + 1, sizeof(*owners));
 
-	for_each_fabric_port(p, f)
-		if (port_is_end(p))
-			for (u32 lid = p->lid; lid <= MAX_UNICAST_LID && port_has_lid(p, lid); lid++)
-				owners[lid] = p;
+	for_each_fabric_port(p, f) {
+		if (!port_is_end(p))
+			continue;
+		for (u32 lid = p->lid; lid <= MAX_UNICAST_LID && port_has_lid(p, lid); lid++)
+			owners[lid] = p;
+	}
 	return owners;
 }

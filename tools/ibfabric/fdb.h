@@ -62,6 +62,8 @@ bool fdb_mcast_known(const struct fdb *t, unsigned int mlid);
 bool fdb_mcast_port(const struct fdb *t, unsigned int mlid, unsigned int port);
 bool fdb_mcast_used(const struct fdb *t, unsigned int mlid);
 unsigned int fdbs_mcast_top(const struct fdbs *set);	/* the highest of all switches */
+/* Set the entries of the ports that any entry of either table names. */
+void fdb_mark_exits(const struct fdb *t, bool used[MAX_PORT + 1]);
 
 static inline bool port_has_lid(const struct port *p, unsigned int lid)
 {
@@ -82,5 +84,7 @@ void fdb_read_info(struct live *live, struct fdb *t, size_t count);
 /* The blocks that hold the LIDs from @first to @last, as far as each table goes. */
 void fdb_read_unicast(struct live *live, struct fdb *t, size_t count, u16 first, u16 last);
 void fdb_read_multicast(struct live *live, struct fdb *t, size_t count, u16 first, u16 last);
+/* Before a table is blamed for leading into a port that is not ACTIVE, ask that port. */
+void fdb_confirm_inactive(struct live *live, const struct fdb *t, size_t count);
 
 #endif

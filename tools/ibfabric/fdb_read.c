@@ -77,3 +77,20 @@ void fdb_read_multicast(struct live *live, struct fdb *t, size_t count, u16 firs
 		t[i].mft_blocks = reads[i].result ? 0 : reads[i].count / fdb_positions(&t[i]);
 	free(reads);
 }
+
+void fdb_confirm_inactive(struct live *live, const struct fdb *t, size_t count)
+{
+	struct port **ports = NULL;
+	size_t num_ports = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		bool used[MAX_PORT + 1] = {};
+
+		fdb_mark_exits(&t[i], used);
+		for_each_port(p, t[i].node)
+			if (p->num && used[p->num] && p->state != IB_FABRIC_PORT_ACTIVE)
+				*array_push(ports, num_ports) = p;
+	}
+	live_read_states(live, ports, num_ports);
+	free(ports);
+}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <errno.h>
+#include <infiniband/mad.h>
 
 #include "live.h"
 #include "textfile.h"
@@ -77,7 +78,8 @@ struct fabric *live_fabric(struct fabric *list, const char *name)
 		set = nodes_lookup(list, name);
 	for (size_t i = 0; i < set.count; i++) {
 		if (f && set.nodes[i]->fabric != f)
-			die("'%s' is in several fabrics; choose one with --fabric", clean_str(name));
+			die("'%s' is in several fabrics; choose one with --fabric",
+			    clean_str(name));
 		f = set.nodes[i]->fabric;
 	}
 	if (!f)
@@ -125,10 +127,36 @@ void live_read(struct live *live, struct smp_read *reads, size_t count, const ch
 	}
 }
 
+void live_read_states(struct live *live, struct port **ports, size_t count)
+{
+	struct smp_read *reads = xcalloc(count + 1, sizeof(*reads));
+	u8 *data = xcalloc(count + 1, SMP_DATA_SIZE);
+
+	for (size_t i = 0; i < count; i++)
+		reads[i] = (struct smp_read){
+			ports[i], data + i * SMP_DATA_SIZE, IB_ATTR_PORT_INFO,
+			.first = ports[i]->num, .count = 1,
+		};
+	live_read(live, reads, count, "ports");
+	for (size_t i = 0; i < count; i++) {
+		unsigned int state = mad_get_field(reads[i].data, 0, IB_PORT_STATE_F);
+		struct port *p = ports[i];
+
+		if (reads[i].result || !state || state > IB_FABRIC_PORT_ACTIVE)
+			continue;
+		/* Behind a link that has come up since, there may be anything. */
+		if (!port_up(p) && state != IB_FABRIC_PORT_DOWN)
+			p->peer_silent = true;
+		p->state = state;
+	}
+	free(data);
+	free(reads);
+}
+
 static const struct {
 	const char *name, *text;
 } reasons[] = {
-	[SMP_SILENT]	= { "silent", "no answer (gone, hung, or it wants an M_Key: --m-key-file)" },
+	[SMP_SILENT]	= { "silent", "no answer (gone, hung, or in need of --m-key-file)" },
 	[SMP_REFUSED]	= { "refused", "it refused the query" },
 	[SMP_MOVED]	= { "moved", "its route now leads elsewhere; run 'ibfabric rescan'" },
 	[SMP_NO_ROUTE]	= { "no_route", "no route leads to it" },

@@ -9,9 +9,8 @@
 
 enum { OPT_M_KEY_FILE = 512, OPT_TIMEOUT };
 
-#define LIVE_OPTIONS \
-	{ "m-key-file", required_argument, NULL, OPT_M_KEY_FILE }, \
-	{ "timeout", required_argument, NULL, OPT_TIMEOUT }
+#define M_KEY_OPTION	{ "m-key-file", required_argument, NULL, OPT_M_KEY_FILE }
+#define TIMEOUT_OPTION	{ "timeout", required_argument, NULL, OPT_TIMEOUT }
 
 #define LIVE_OPTIONS_HELP \
 	"      --m-key-file FILE\n" \
@@ -42,6 +41,8 @@ bool live_open(struct live *live, struct fabric *f);
 void live_close(struct live *live);
 /* smp_run(), with each failure entered in the account. */
 void live_read(struct live *live, struct smp_read *reads, size_t count, const char *what);
+/* Bring the states of these ports up to date: the cache can be a sweep behind. */
+void live_read_states(struct live *live, struct port **ports, size_t count);
 
 /* End the answer, on @out or in the JSON, with what it lacks. Closes; returns the exit status. */
 int live_finish(struct live *live, bool fault, FILE *out);

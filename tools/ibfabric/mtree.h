@@ -45,8 +45,8 @@ struct mtree {
 	for (const struct branch *b = (tree)->branches; \
 	     b && b < (tree)->branches + (tree)->count; b++)
 #define for_each_fault(fault, mask) \
-	for (enum mtree_fault fault = 0; fault < NUM_MTREE_FAULTS; fault++) \
-		if ((mask) & BIT(fault))
+	for (unsigned int left_ = (mask), fault; left_ && (fault = __builtin_ctz(left_), true); \
+	     left_ &= left_ - 1)
 
 /*
  * Two switches are joined if either one's mask has the link, so that a branch

@@ -55,8 +55,8 @@ const char *port_place(const struct port *p)
 	}
 	/* No cable to look for: the link is on the backplane. */
 	far = p->peer ? node_board(p->peer->node) : NULL;
-	if (far && far->chassis == b->chassis &&
-	    (far->kind == BOARD_SPINE) != (b->kind == BOARD_SPINE))
+	if (far && far->chassis == b->chassis && far->kind != b->kind &&
+	    (far->kind == BOARD_SPINE || b->kind == BOARD_SPINE))
 		return chip_place(b, ", internal");
 	return chip_place(b, "");
 }

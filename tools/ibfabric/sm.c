@@ -44,7 +44,7 @@ static void find_sms(struct live *live, struct sms *sms)
 						 mad_get_field(r->data, 0, IB_PORT_SMLID_F);
 		if ((r->result ? p->cap_mask : mad_get_field(r->data, 0, IB_PORT_CAPMASK_F)) &
 		    CAP_IS_SM)
-			*array_push(sms->sm, sms->count) = (struct sm){ p, .state = SM_SILENT };
+			*array_push(sms->sm, sms->count) = (struct sm){ .port = p };
 	}
 	sms->named = lid_owner(f, master_lid);
 	free(data);
@@ -68,9 +68,11 @@ struct sms sms_read(struct live *live)
 	for (size_t i = 0; i < sms.count; i++) {
 		unsigned int state = mad_get_field(reads[i].data, 0, IB_SMINFO_STATE_F);
 
-		if (reads[i].result)
+		if (reads[i].result) {
+			sms.sm[i].state = reads[i].result == SMP_SILENT ? SM_SILENT : SM_UNKNOWN;
 			continue;
-		sms.sm[i].state = MIN(state, SM_UNDEFINED);
+		}
+		sms.sm[i].state = MIN(state, SM_UNKNOWN);
 		sms.sm[i].priority = mad_get_field(reads[i].data, 0, IB_SMINFO_PRIO_F);
 		sms.sm[i].activity = mad_get_field(reads[i].data, 0, IB_SMINFO_ACT_F);
 	}
@@ -82,16 +84,19 @@ struct sms sms_read(struct live *live)
 
 enum sm_fault sms_judge(const struct sms *sms)
 {
-	bool named_silent = false;
+	bool named_silent = false, unknown = false;
 	size_t masters = 0;
 
 	for (size_t i = 0; i < sms->count; i++) {
 		masters += sms->sm[i].state == SM_MASTER;
 		named_silent |= sms->sm[i].state == SM_SILENT && sms->sm[i].port == sms->named;
+		unknown |= sms->sm[i].state == SM_UNKNOWN;
 	}
 	if (masters)
 		return masters > 1 ? SM_FAULT_SEVERAL_MASTERS : SM_FAULT_NONE;
-	return named_silent ? SM_FAULT_MASTER_SILENT : SM_FAULT_NO_MASTER;
+	if (named_silent)
+		return SM_FAULT_MASTER_SILENT;
+	return unknown ? SM_FAULT_NONE : SM_FAULT_NO_MASTER;
 }
 
 const char *sm_state_name(enum sm_state state)

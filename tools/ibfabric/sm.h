@@ -11,7 +11,7 @@ enum sm_state {
 	SM_DISCOVERING,
 	SM_STANDBY,
 	SM_MASTER,
-	SM_UNDEFINED,
+	SM_UNKNOWN,		/* another code, or it could not be asked */
 	SM_SILENT,
 };
 

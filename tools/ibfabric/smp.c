@@ -175,11 +175,12 @@ static void receive(struct smp *smp)
 	int patience_ms = (RETRIES + 2) * smp->timeout_ms + 5000, length = IB_MAD_SIZE;
 	bool got = umad_recv(smp->fd, smp->umad, &length, patience_ms) >= 0;
 	u8 *mad = umad_get_mad(smp->umad);
+	u32 tid = mad_get_field64(mad, 0, IB_MAD_TRID_F);	/* the kernel owns the top half */
 
 	for (struct slot *slot = smp->slots; slot < smp->slots + WINDOW; slot++) {
 		enum smp_result result;
 
-		if (!slot->read || (got && slot->tid != (u32)mad_get_field64(mad, 0, IB_MAD_TRID_F)))
+		if (!slot->read || (got && slot->tid != tid))
 			continue;
 		result = got ? take_reply(smp, slot, mad) : SMP_SILENT;
 		if (result != SMP_OK || slot->done == slot->read->count)
@@ -229,7 +230,8 @@ void smp_run(struct smp *smp, struct smp_read *reads, size_t count, const char *
 			break;
 		receive(smp);
 		if (now_ms() >= show_at) {
-			fprintf(stderr, "\rReading %s: %zu of %zu", what, next - smp->active, count);
+			fprintf(stderr, "\rReading %s: %zu of %zu", what, next - smp->active,
+				count);
 			show_at = now_ms() + PROGRESS_EVERY_MS;
 			shown = true;
 		}

@@ -151,7 +151,7 @@ const char *stop_str(const struct stop *stop)
 	case TRACE_UNREAD:
 		return strf("the table of %s could not be read", name);
 	case TRACE_UNKNOWN_PEER:
-		return strf("what is behind %s is not known", port);
+		return strf("what is behind %s is not known; try 'ibfabric rescan'", port);
 	case TRACE_NOT_LINEAR:
 		return strf("%s has no linear table, and random forwarding tables are unsupported",
 			    name);
