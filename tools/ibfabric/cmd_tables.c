@@ -202,7 +202,7 @@ static void option(int val, const char *arg)
 
 const struct command cmd_tables = {
 	.name = "tables",
-	.args = "[--unicast] [--multicast] SWITCH",
+	.args = "[--unicast] [--multicast] NODE",
 	.summary = "a switch's forwarding tables, with names",
 	.help = "Prints the unicast and the multicast table of a switch, with each entry's\n"
 		"destination and next hop. LIDs that are in use but have no entry are listed too.\n"
