@@ -3,26 +3,18 @@
 
 import json
 import re
-import subprocess
 
 import pytest
 
+import sanitized
 from bench import REAL_FABRICS, Subnet, Topology
 from bench.directors import DIRECTORS, directors, grouped_listing
-from bench.kernels import build_command
 
 REAL = ["avakas-qdr", "dgx-ndr", "lab-self-links", "sx6036-fdr10", "two-hosts", "voltaire-lmc"]
 
 
-@pytest.fixture(scope="module")
-def ibfabric(tmp_path_factory):
-    program = build_command(tmp_path_factory.mktemp("chassis"))
-
-    def run(dump, *arguments, check=True):
-        return subprocess.run([program, "--from", "-", *arguments], input=dump, text=True,
-                              capture_output=True, check=check, timeout=60)
-
-    return run
+def ibfabric(dump, *arguments, status=0):
+    return sanitized.ibfabric("--from", "-", *arguments, stdin=dump, status=status)
 
 
 def discover(topology):
@@ -30,7 +22,7 @@ def discover(topology):
         return subnet.run("ibnetdiscover").stdout, subnet.run("ibnetdiscover", "-g").stdout
 
 
-def chassis_of(ibfabric, dump):
+def chassis_of(dump):
     return json.loads(ibfabric(dump, "chassis", "--json").stdout)["chassis"]
 
 
@@ -41,12 +33,12 @@ def real_dump(name):
 
 
 @pytest.mark.parametrize("name", DIRECTORS)
-def test_a_director_is_grouped_as_by_ibnetdiscover(ibfabric, name):
+def test_a_director_is_grouped_as_by_ibnetdiscover(name):
     plain, grouped = discover(directors(name))
     assert len(re.findall("^Chassis ", grouped, re.M)) == 1
     assert grouped_listing(ibfabric(plain, "topology", "-g").stdout) == grouped_listing(grouped)
 
-    (chassis,) = chassis_of(ibfabric, plain)
+    (chassis,) = chassis_of(plain)
     assert len(chassis["boards"]) == grouped.count("# Chassis 1")
     sockets = {(int(board["node"]["guid"], 16), port["port"]): port["panel_port"]
                for board in chassis["boards"] for port in board["ports"]
@@ -55,16 +47,16 @@ def test_a_director_is_grouped_as_by_ibnetdiscover(ibfabric, name):
                        in re.findall(r'"S-(\w+)"\[(\d+)\]\[ext (\d+)\]', grouped)}
 
 
-def test_directors_cabled_together_stay_apart(ibfabric):
+def test_directors_cabled_together_stay_apart():
     topology = directors(*DIRECTORS, every_port=False)
     topology.link("v5a0b-L1-1:20", "v5a08-L1-1:20")
     topology.link("v5a5d-S2-1:30", "v5a5c-L1-1:30")
     plain, grouped = discover(topology)
     assert grouped_listing(ibfabric(plain, "topology", "-g").stdout) == grouped_listing(grouped)
-    assert len(chassis_of(ibfabric, plain)) == len(DIRECTORS)
+    assert len(chassis_of(plain)) == len(DIRECTORS)
 
 
-def test_router_modules_that_are_cas(ibfabric):
+def test_router_modules_that_are_cas():
     """ibnetdiscover places them too, but then calls them switches."""
     topology = directors()
     topology.link(DIRECTORS["isr9288"](topology, routers="ca")[0], "edge")
@@ -76,18 +68,18 @@ def test_router_modules_that_are_cas(ibfabric):
 
 
 @pytest.mark.parametrize("name", REAL)
-def test_a_real_fabric_is_grouped_as_by_ibnetdiscover(ibfabric, real_fabric, name):
+def test_a_real_fabric_is_grouped_as_by_ibnetdiscover(real_fabric, name):
     plain, grouped = discover(real_fabric(f"{name}.topo"))
     assert grouped_listing(ibfabric(plain, "topology", "-g").stdout) == grouped_listing(grouped)
 
 
-def test_aggregation_nodes_make_no_chassis(ibfabric):
+def test_aggregation_nodes_make_no_chassis():
     dump = real_dump("dgx-ndr")
     assert len(re.findall("^Chassis ", ibfabric(dump, "topology", "-g").stdout, re.M)) == 40
-    assert chassis_of(ibfabric, dump) == []
+    assert chassis_of(dump) == []
 
 
-def test_the_functions_of_an_hca_make_no_chassis(ibfabric):
+def test_the_functions_of_an_hca_make_no_chassis():
     topology = Topology()
     switch = topology.switch("switch0")
     for name in "mlx5_0", "mlx5_1":
@@ -95,16 +87,16 @@ def test_the_functions_of_an_hca_make_no_chassis(ibfabric):
     topology.link(switch, topology.ca("liar", description="MF0;core1:SXX536/L01/U1"))
     plain, grouped = discover(topology)
     assert "Chassis 1 (guid 0x1234)" in grouped
-    assert chassis_of(ibfabric, plain) == []
+    assert chassis_of(plain) == []
 
 
-def test_the_qlogic_director(ibfabric):
+def test_the_qlogic_director():
     dump = real_dump("avakas-qdr")
-    (chassis,) = chassis_of(ibfabric, dump)
+    (chassis,) = chassis_of(dump)
     assert (chassis["guid"], chassis["model"]) == ("0x00066a00e8001310", "QLogic 12800-180")
     assert {f"{b['kind'][0].upper()}{b['slot']}" + "AB"[b["chip"] - 1] * (b["kind"] == "spine")
             for b in chassis["boards"]} == set(re.findall(r'^Switch.* (\w+)" base', dump, re.M))
-    assert "slot L107 panel port 6" in ibfabric(dump, "check", check=False).stdout
+    assert "slot L107 panel port 6" in ibfabric(dump, "check", status=1).stdout
 
 
 @pytest.mark.parametrize("director, port, place", [
@@ -116,13 +108,13 @@ def test_the_qlogic_director(ibfabric):
     ("cisco", "SFS-7008 core:1", "slot 01"),
     ("xsigo", "xsigo-io9:1", "chassis io-director slot 09"),
 ])
-def test_a_port_is_named_as_a_technician_finds_it(ibfabric, director, port, place):
+def test_a_port_is_named_as_a_technician_finds_it(director, port, place):
     dump = discover(directors(director))[0]
     assert re.search(re.escape(place) + "$", ibfabric(dump, "port", port).stdout, re.M)
     assert place in ibfabric(dump, "links", port).stdout
 
 
-def test_names_of_chassis(ibfabric, tmp_path):
+def test_names_of_chassis(tmp_path):
     dump = discover(directors("is5300", "cs7500", "cisco"))[0]
     dump = re.sub("sysimgguid=0x2c9.*\n", "", dump)
     (tmp_path / "map").write_text('0x0005ad03000001f7 "rack 9"\n')
@@ -131,5 +123,5 @@ def test_names_of_chassis(ibfabric, tmp_path):
     assert "chassis core1 slot L12" in ibfabric(dump, "topology", "--dot").stdout
     assert re.search(r"^L07 +18 +1 +18 +ACTIVE +4X QDR +at-core1-L07-1-18",
                      ibfabric(dump, "chassis", "CORE1").stdout, re.M)
-    result = ibfabric(dump, "chassis", "core3", check=False)
-    assert result.returncode == 1 and "no chassis is called 'core3'" in result.stderr
+    result = ibfabric(dump, "chassis", "core3", status=1)
+    assert "no chassis is called 'core3'" in result.stderr
