@@ -22,6 +22,7 @@ static const struct command * const commands[] = {
 	&cmd_topology,
 	&cmd_diff,
 	&cmd_check,
+	&cmd_metrics,
 	&cmd_chassis,
 	&cmd_sm,
 	&cmd_pkeys,
