@@ -86,14 +86,16 @@ static bool take_port(char **s, u8 *num, u64 *guid)
 }
 
 /* "lid 5 lmc 0", as far as it is there */
-static void take_lid(char **s, u16 *lid, u8 *lmc)
+static void take_lid(struct parser *p, char **s, u16 *lid, u8 *lmc)
 {
-	u64 value;
+	u64 value = *lid, bits = *lmc;
 
-	if (take(s, "lid") && take_number(s, 10, UINT16_MAX, &value))
-		*lid = value;
-	if (take(s, "lmc") && take_number(s, 10, 7, &value))
-		*lmc = value;
+	if (take(s, "lid") && !take_number(s, 10, UINT16_MAX, &value))
+		lines_fail(&p->lines, "expected a LID up to 65535, but found '%s'", excerpt_str(*s));
+	if (take(s, "lmc") && !take_number(s, 10, 7, &bits))
+		lines_fail(&p->lines, "expected an LMC up to 7, but found '%s'", excerpt_str(*s));
+	*lid = value;
+	*lmc = bits;
 }
 
 /* A description may hold quotes of its own, unescaped: the last one ends it. */
@@ -154,9 +156,9 @@ static bool parse_port(struct parser *p, char *s)
 		return lines_fail(&p->lines, "expected [port] \"S-<guid>\"[port], with ports from 1 to %u, but found '%s'",
 				  MAX_PORT, excerpt_str(line));
 	if (take(&s, "#")) {
-		take_lid(&s, &own.lid, &own.lmc);
+		take_lid(p, &s, &own.lid, &own.lmc);
 		take_quoted(&s);
-		take_lid(&s, &far.lid, &far.lmc);
+		take_lid(p, &s, &far.lid, &far.lmc);
 	}
 	if (!parse_rate(p, s, &own))
 		return false;
@@ -195,7 +197,7 @@ static bool parse_node(struct parser *p, char *s, u8 type)
 	record.node.enhanced_port0 = take(&s, "enhanced");
 	take(&s, "base");
 	if (take(&s, "port") && take(&s, "0"))
-		take_lid(&s, &record.lid, &record.lmc);
+		take_lid(p, &s, &record.lid, &record.lmc);
 
 	record.node.type = type;
 	record.node.reachable = true;

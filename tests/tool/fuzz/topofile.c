@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "compare.h"
+#include "fuzz.h"
+#include "topology.h"
+
+/* What we print, we read back as the same fabric. */
+static void round_trip(const struct fabric *f)
+{
+	FILE *real = stdout;
+	struct fabric *again;
+	char *text, *error;
+	size_t len;
+
+	stdout = must(open_memstream(&text, &len));
+	for_each_node(n, f)
+		topology_print_node(n, NULL);
+	fclose(stdout);
+	stdout = real;
+	again = topofile_parse("input", text, len, &error);
+	assert(again && again->link_count == f->link_count && !compare(f, again).count);
+	fabrics_free(again);
+	free(text);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	char *text = text_of(data, size), *error;
+	struct fabric *f = topofile_parse("input", text, size, &error);
+
+	free(text);
+	if (!f) {
+		check_error(error);
+		return 0;
+	}
+	for_each_node(n, f)
+		assert_clean(n->name);
+	for_each_fabric_port(p, f)
+		assert(!p->peer_guid || port_cabled(p));
+	round_trip(f);
+	topology_print_dot(f, size % 2 ? DOT_HOSTS_ALL : DOT_HOSTS_FOLDED);
+	fabrics_free(f);
+	return 0;
+}

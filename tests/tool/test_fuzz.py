@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A short, seeded run of each libFuzzer target."""
+
+import re
+import subprocess
+
+import pytest
+from bench import fat_tree
+from sanitized import BASELINE, BUILD, NAME_MAP, SMALL, build, dump
+
+
+@pytest.mark.parametrize("target, seed, runs", [
+    ("topofile", SMALL, 10000), ("namemap", NAME_MAP, 30000), ("baseline", BASELINE, 20000),
+], ids=["topofile", "namemap", "baseline"])
+def test_a_parser_survives_fuzzing(tmp_path, target, seed, runs):
+    build("all")
+    (tmp_path / "seed").write_text(seed)
+    if target == "topofile":
+        dump(fat_tree(hosts_per_leaf=1), tmp_path / "tree")
+    result = subprocess.run([BUILD / f"fuzz-{target}", "-seed=1", f"-runs={runs}", "-max_len=2048",
+                             "-close_fd_mask=1", "."], cwd=tmp_path, capture_output=True,
+                            text=True, errors="replace", timeout=600)
+    assert result.returncode == 0, result.stderr[-4000:]
+    first, *_, last = map(int, re.findall(r"cov: (\d+)", result.stderr))
+    assert last > first, "the fuzzer found no path that the seed had not"
