@@ -25,7 +25,7 @@ void metrics_fabrics(struct fabric *list, const struct pma_failures failures[2])
  *	...
  *	sample_end(p, value);
  */
-#define MAX_LABEL_VALUE	512		/* bytes; a longer mapped name is cut */
+#define MAX_LABEL_VALUE	512		/* bytes; more than any name has */
 
 void text_open(const char *path);	/* NULL: standard output */
 void text_close(void);			/* only now is @path replaced */
