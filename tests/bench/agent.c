@@ -8,21 +8,23 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/netlink.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define CHUNK 32768
-#define UEVENT_LOG "/run/uevents"
 
-enum answer { STARTED = 'p', OUT = 'o', ERR = 'e', END = 'x' };
+enum answer { STARTED = 'p', OUT = 'o', ERR = 'e', END = 'x', UEVENT = 'u' };
 
 struct header {
 	unsigned int id;
@@ -290,13 +292,6 @@ static int dispatch(struct request *req)
 	return ENOSYS;
 }
 
-static void *serve(void *req)
-{
-	answer(req, END, dispatch(req), "", 0);
-	free(req);
-	return NULL;
-}
-
 static void read_all(void *buf, size_t len)
 {
 	while (len) {
@@ -309,51 +304,78 @@ static void read_all(void *buf, size_t len)
 	}
 }
 
-/* Run by a udev rule: append what the rule was given, in one write. */
-static int log_uevent(void)
+/* Threads take turns to wait for a request, and one is added when the last becomes busy. */
+static void *serve(void *unused)
 {
-	FILE *log = fopen(UEVENT_LOG, "a");
-	static char buf[CHUNK];
-	char **var;
+	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+	static atomic_int idle = 1;
 
-	if (!log)
-		return 1;
-	setvbuf(log, buf, _IOFBF, sizeof(buf));
-	for (var = environ; *var; var++)
-		fwrite(*var, 1, strlen(*var) + 1, log);
-	fputc(0, log);
-	return !!fclose(log);
+	for (;;) {
+		struct request *req;
+		struct header head;
+		pthread_t thread;
+		int result;
+
+		pthread_mutex_lock(&turn);
+		read_all(&head, sizeof(head));
+		req = calloc(1, sizeof(*req) + head.len + 2);
+		if (!req)
+			exit(1);
+		req->head = head;
+		read_all(req->text, head.len);
+		if (!--idle && !pthread_create(&thread, NULL, serve, NULL))
+			idle++;
+		pthread_mutex_unlock(&turn);
+
+		result = dispatch(req);
+		idle++;
+		answer(req, END, result, "", 0);
+		free(req);
+	}
+	return unused;
+}
+
+/*
+ * udevd announces each event when its rules have run. Listening costs no process for
+ * each event, as a RUN rule would. The properties follow a header that gives their offset.
+ */
+static void *forward_uevents(void *socket)
+{
+	union {
+		char bytes[CHUNK];
+		unsigned int words[5];
+	} buf;
+
+	for (;;) {
+		ssize_t n = recv(*(int *)socket, &buf, sizeof(buf), 0);
+
+		if (n < 0)
+			exit(1);
+		if (memmem(&buf, n, "SUBSYSTEM=infiniband_fabric", 28))
+			answer(&(struct request){}, UEVENT, 0, buf.bytes + buf.words[4],
+			       n - buf.words[4]);
+	}
+	return NULL;
 }
 
 int main(int argc, char **argv)
 {
-	struct header head;
+	struct sockaddr_nl from_udevd = { .nl_family = AF_NETLINK, .nl_groups = 2 };
+	int udev, room = 64 << 20;
+	pthread_t thread;
 
 	if (argc != 2)
 		return 2;
-	if (!strcmp(argv[1], "--uevent"))
-		return log_uevent();
-
 	port = open(argv[1], O_RDWR | O_CLOEXEC);
 	kmsg = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (port < 0 || kmsg < 0) {
-		perror(argv[1]);
+	udev = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_KOBJECT_UEVENT);
+	if (port < 0 || kmsg < 0 ||
+	    setsockopt(udev, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room)) ||
+	    bind(udev, (struct sockaddr *)&from_udevd, sizeof(from_udevd)) ||
+	    pthread_create(&thread, NULL, forward_uevents, &udev)) {
+		perror("bench-agent");
 		return 1;
 	}
 	answer(&(struct request){}, END, 0, "", 0);
-	for (;;) {
-		struct request *req;
-		pthread_t thread;
-
-		read_all(&head, sizeof(head));
-		req = calloc(1, sizeof(*req) + head.len + 2);
-		if (!req)
-			return 1;
-		req->head = head;
-		read_all(req->text, head.len);
-		if (pthread_create(&thread, NULL, serve, req))
-			serve(req);
-		else
-			pthread_detach(thread);
-	}
+	serve(NULL);
 }

@@ -29,10 +29,9 @@ _TROUBLE = re.compile(
     r"WARNING:|BUG[: ]|KASAN:|UBSAN:|Oops|Kernel panic|general protection|Call Trace:|"
     r"INFO: (task|rcu|trying to register|possible)|soft lockup|detected stall|ODEBUG:|"
     r"refcount_t:|kmemleak: \d+ new|turning off the locking")
-# pci=noacpi: under KASAN, ACPI takes half a minute to route each device's interrupt.
+# ACPI is needed for a good clock. Its interrupt routing and hot-plug take minutes under KASAN.
 _KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 panic=-1 log_buf_len=4M mitigations=off nokaslr "
-                   "pci=noacpi "
-                   "tsc=reliable no_timer_check cryptomgr.notests ipv6.disable=1 audit=0")
+                   "pci=noacpi tsc=reliable no_timer_check cryptomgr.notests ipv6.disable=1")
 
 
 @dataclass
@@ -93,12 +92,13 @@ class Guest:
     Its writes outside shared vanish with it. It is stopped after lifetime seconds.
     """
 
-    def __init__(self, kernel: Kernel, memory_mb: int = 2048, cpus: int = 2,
+    def __init__(self, kernel: Kernel, memory_mb: int = 1536, cpus: int = 2,
                  lifetime: int = 7200) -> None:
         self.kernel = kernel
         self.directory = Path(tempfile.mkdtemp(prefix="ib_fabric-"))
         self.shared = self.directory / "shared"
         self.shared.mkdir()
+        self.uevents: list[dict[str, str]] = []  # of fabrics, each after udevd ran its rules
         self._log: list[str] = []
         self._ids = itertools.count(1)
         self._send_lock = threading.Lock()
@@ -113,7 +113,7 @@ class Guest:
                 self._start(memory_mb, cpus, lifetime, agent.fileno(), mads.fileno(),
                             terminal.fileno())
             threading.Thread(target=self._read_answers, daemon=True).start()
-            boot.wait(300)
+            boot.wait(240 if kernel.debug else 120)
         except BaseException:
             self.close()
             raise
@@ -123,7 +123,10 @@ class Guest:
         share = "local,security_model=none,multidevs=remap"
         command = [
             *DIE_WITH_PARENT, "timeout", "-k", "5", str(lifetime), "qemu-system-x86_64",
-            "-accel", "tcg", "-smp", str(cpus), "-m", str(memory_mb), "-nodefaults",
+            "-machine", "pc,i8042=off", "-smp", f"{cpus},sockets={cpus}",
+            "-global", "PIIX4_PM.acpi-root-pci-hotplug=off",
+            "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off",
+            "-accel", "tcg", "-m", str(memory_mb), "-nodefaults",
             "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
             "-initrd", str(self.kernel.initramfs(self.directory, self.shared)),
             "-append", _KERNEL_OPTIONS,
@@ -161,7 +164,12 @@ class Guest:
             with self._agent.makefile("rb") as stream:
                 while len(header := stream.read(_HEADER.size)) == _HEADER.size:
                     ident, kind, number, length = _HEADER.unpack(header)
-                    job, data = self._jobs[ident], stream.read(length)
+                    data = stream.read(length)
+                    if kind == ord("u"):
+                        items = data.decode(errors="surrogateescape").split("\0")
+                        self.uevents.append(dict(i.split("=", 1) for i in items if i))
+                        continue
+                    job = self._jobs[ident]
                     if kind == ord("p"):
                         job.pid = number
                         job.started.set()

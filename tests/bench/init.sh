@@ -37,9 +37,6 @@ mkdir -p "/root$shared" /root/run/bin
 mount -t 9p -o "$options" shared "/root$shared"
 
 cp /agent /root/run/bin/bench-agent
-echo 'SUBSYSTEM=="infiniband_fabric", RUN+="/run/bin/bench-agent --uevent"' \
-	>/root/lib/udev/rules.d/10-bench.rules
-: >/root/run/uevents
 echo bench >/proc/sys/kernel/hostname
 echo on >/proc/sys/kernel/printk_devkmsg
 

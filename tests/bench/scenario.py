@@ -214,9 +214,8 @@ class Bench:
     # uevents
 
     def uevents(self) -> list[Event]:
-        """Everything that the udev rule has been run for in this test, as its environment."""
-        records = self.guest.read("/run/uevents").split("\0\0")[:-1]
-        return [dict(item.split("=", 1) for item in record.split("\0")) for record in records]
+        """All that udevd has handled for fabrics in this test, as its rules left it."""
+        return list(self.guest.uevents)
 
     def _drain_udev(self) -> None:
         """udevd runs a device's events in order, so a made-up one marks the end of its queue."""
@@ -226,7 +225,8 @@ class Bench:
                 self.guest.write(self.path("uevent", fabric), f"change {mark}")
             except OSError:
                 continue  # the fabric has just been merged into another
-            wait_for(lambda: mark in self.guest.read("/run/uevents"), "udevd", 300)
+            wait_for(lambda: any(e.get("SYNTH_UUID") == mark for e in self.uevents()), "udevd",
+                     300, 0.005)
 
     def events(self) -> list[Event]:
         """The module's events since the last call, once udevd has run all that were sent."""
@@ -243,7 +243,7 @@ class Bench:
             events = [event for event in self.uevents() if "IB_EVENT" in event]
             return next((e for e in events[self._events_taken:] if wanted <= e.items()), None)
 
-        return wait_for(find, f"the event {dict(wanted)}", timeout)
+        return wait_for(find, f"the event {dict(wanted)}", timeout, 0.005)
 
     # Oracles
 
@@ -286,9 +286,8 @@ class Bench:
                 self.remove_hca(device)
             if guest.tree("/etc/udev/rules.d"):
                 guest.run("rm /etc/udev/rules.d/*; udevadm control --reload")
-            if guest.exists("/run/udev/queue"):
-                wait_for(lambda: not guest.exists("/run/udev/queue"), "udevd", 120)
-            guest.write("/run/uevents", b"")
+            wait_for(lambda: not guest.exists("/run/udev/queue"), "udevd", 120)
+            guest.uevents.clear()
             guest.check_kernel()
             guest.clear_dmesg()
             if hasattr(self, "bridge") and self.bridge.error:
