@@ -95,7 +95,8 @@ def names(tmp_path, name_map):
 
 @pytest.mark.parametrize("habit", LINE_HABITS)
 def test_a_name_map_reads_the_same_however_it_was_kept(tmp_path, habit):
-    assert names(tmp_path, LINE_HABITS[habit](NAME_MAP)) == ["rack #1 leaf", "login", 'gpu14 "a" #1']
+    name_map = LINE_HABITS[habit](NAME_MAP)
+    assert names(tmp_path, name_map) == ["rack #1 leaf", "login", 'gpu14 "a" #1']
 
 
 @pytest.mark.parametrize("line, name", [

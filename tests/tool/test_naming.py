@@ -1,19 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0
 """How nodes are named, and how their names are shown."""
 
+import shlex
+import subprocess
+
 import pytest
-from bench import Topology
-from sanitized import as_json, dump, ibfabric
+from bench import Topology, fat_tree
+from sanitized import as_json, build, dump, ibfabric
 
 DESCRIPTIONS = ["gpu1 mlx5_0", "gpu1 mlx5_1", "gpu14 mlx5_0", "gpu27.example.org HCA-1",
-                "MT4129 ConnectX7   Mellanox Technologies", "MT4129 ConnectX7   Mellanox Technologies",
+                *2 * ["MT4129 ConnectX7   Mellanox Technologies"],
                 b"evil\x1b[2J\\\xff\xe2\x80\xae\xc2\x9b caf\xc3\xa9", ""]
 
 
 @pytest.fixture(scope="module")
 def fabric(tmp_path_factory):
     topology = Topology()
-    switch = topology.switch("leaf", 12, description="MF0;rack3-leaf:MQM9701/U1", guid=0xfc6a1c0300000100)
+    switch = topology.switch("leaf", 12, description="MF0;rack3-leaf:MQM9701/U1")
     for i, description in enumerate(DESCRIPTIONS):
         host = topology.ca(f"h{i}", description=description, guid=0x0002c90300a1b200 + 16 * i)
         topology.link(switch, host)
@@ -50,8 +53,9 @@ def test_an_unknown_or_ambiguous_name_is_refused(fabric, name, message):
 
 def test_a_mapped_node_goes_by_both_names(fabric, tmp_path):
     (tmp_path / "map").write_text('0x0002c90300a1b220 "login"\n')
+    options = ["--from", fabric, "--node-name-map", tmp_path / "map"]
     for name in "login", "gpu14":
-        [link] = as_json("links", name, "--from", fabric, "--node-name-map", tmp_path / "map")["links"]
+        [link] = as_json("links", name, *options)["links"]
         assert (link["node"]["name"], link["peer"]["port"]) == ("login", 3)
 
 
@@ -72,3 +76,24 @@ def test_a_table_is_aligned_and_in_natural_order(fabric):
     assert len({row.rindex("  ca  ") for row in rows[1:]}) == 1
     assert [row.split()[0] for row in rows if "gpu" in row] == [
         "gpu1", "gpu1", "gpu14", "gpu27.example.org"]
+
+
+def test_a_terminal_gets_the_same_table_with_colour(tmp_path):
+    tree = fat_tree(hosts_per_leaf=3)
+    tree.port("host1").speed = "QDR"
+    arguments = ["links", "--from", str(dump(tree, tmp_path / "f"))]
+
+    def on_terminal(columns, **env):
+        command = f"stty cols {columns}; {shlex.join([str(build()), *arguments])}"
+        return subprocess.run(["script", "-qec", command, "/dev/null"], capture_output=True,
+                              text=True, stdin=subprocess.DEVNULL, check=True, timeout=60,
+                              env={"TERM": "xterm", "ASAN_OPTIONS": "detect_leaks=0", **env}).stdout
+
+    piped = ibfabric(*arguments).stdout.splitlines()
+    for columns in 200, 40:
+        assert [row.rstrip() for row in on_terminal(columns, NO_COLOR="1").splitlines()] == piped
+    [coloured] = [row for row in on_terminal(200).splitlines() if "\033[33m" in row]
+    assert "host1" in coloured
+    wrapped = on_terminal(85, NO_COLOR="1")
+    assert max(map(len, wrapped.splitlines())) <= 85
+    assert "".join(wrapped.split()) == "".join("".join(piped).split())

@@ -40,7 +40,8 @@ class Picture:
             return middle - half, middle + half
 
         return [(a["name"], b["name"]) for a, b in itertools.combinations(self.all, 2)
-                if all(span(a, *side)[0] < span(b, *side)[1] and span(b, *side)[0] < span(a, *side)[1]
+                if all(span(a, *side)[0] < span(b, *side)[1]
+                       and span(b, *side)[0] < span(a, *side)[1]
                        for side in [(0, "width"), (1, "height")])]
 
 

@@ -149,7 +149,7 @@ static bool read_scalar(struct reader *r, const char *key, struct json_object *v
 
 	if (!strcmp(key, "format")) {
 		if (!strcmp(text, GAINS_FORMAT))
-			return fail(r, "this is the output of 'errors --since', which leaves ports out; save a baseline without --since");
+			return fail(r, "this is the output of 'errors --since'; save one without");
 		r->has_format = !strcmp(text, BASELINE_FORMAT);
 	} else if (!strcmp(key, "version")) {
 		r->has_version = get_number(value, UINT32_MAX, &version) && version;

@@ -61,7 +61,8 @@ static void check_errors(struct check *c)
 		for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
 			text = append(text, excess_str(c, p, &errors, &limits[i]));
 		if (text)
-			finding_item(group_finding(c, &group), NULL, p, "%s: %s", link_str(p), text);
+			finding_item(group_finding(c, &group), NULL, p, "%s: %s", link_str(p),
+				     text);
 	}
 	group_end(&group);
 }

@@ -57,9 +57,9 @@ static void check_stuck(struct check *c)
 					    "up and none active: is a subnet manager running?");
 	for_each_checked_port(p, c) {
 		if (is_stuck(p))
-			finding_item(group_finding(c, &stuck), NULL, p, "%s is in %s%s", link_str(p),
-				     p->peer ? state_name(link_state(p)) :
-					       phys_state_name(p->phys_state), changed_str(p));
+			finding_item(group_finding(c, &stuck), NULL, p, "%s is in %s%s",
+				     link_str(p), p->peer ? state_name(link_state(p)) :
+				     phys_state_name(p->phys_state), changed_str(p));
 	}
 	group_end(&stuck);
 }

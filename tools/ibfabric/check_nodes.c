@@ -60,7 +60,9 @@ static int suspects_first(const void *pa, const void *pb)
 
 static const char *shore_str(const struct port *p)
 {
-	return link_silent(p) ? "is up, but gets no answer" : strf("is %s", state_name(link_state(p)));
+	if (link_silent(p))
+		return "is up, but gets no answer";
+	return strf("is %s", state_name(link_state(p)));
 }
 
 static void report_switches(struct check *c, struct island *is)
@@ -75,7 +77,8 @@ static void report_switches(struct check *c, struct island *is)
 	finding = finding_add(c->findings, c->fabric, SEV_CRITICAL, "switch_lost",
 			      "switch %s%s is lost%s; last seen %s", first->name,
 			      place ? strf(" (%s)", place) : "",
-			      is->count > 1 ? strf(", and %s with it", count_str(is->count - 1, "node")) : "",
+			      is->count == 1 ? "" :
+			      strf(", and %s with it", count_str(is->count - 1, "node")),
 			      since_str(first->last_seen));
 	for (size_t i = 0; i < is->count; i++) {
 		const struct node *n = is->nodes[i];

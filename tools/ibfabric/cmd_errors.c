@@ -148,8 +148,8 @@ static void print_text(const struct row *rows, size_t count, const struct baseli
 	}
 	table_print(t);
 	if (base)
-		remark(strf("%s gained errors since %s.", count ? count_str(count, "port") : "No port",
-			    since_str(base->time)));
+		remark(strf("%s gained errors since %s.",
+			    count ? count_str(count, "port") : "No port", since_str(base->time)));
 	else if (!count)
 		remark("No port has errors.");
 }

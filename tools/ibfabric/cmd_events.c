@@ -77,7 +77,7 @@ static void option(int val, const char *arg)
 	if (val == 'f')
 		follow = true;
 	else if (!parse_date(arg, &since_ms) && !parse_age(arg, &since_ms))
-		die("--since takes an age (30m, 2h, 1d) or a time (14:05, '2026-01-31 14:05', yesterday), not '%s'",
+		die("--since takes an age such as 2h, or a time such as '2026-01-31 14:05', not '%s'",
 		    clean_str(arg));
 }
 
@@ -238,7 +238,8 @@ static void print_new(struct fabric *list, struct fabric *seen, const struct nod
 	for_each_fabric(f, list) {
 		u64 last = last_seen(f, seen);
 
-		if (f->num_events && f->events[0].seq > last + 1 && f->events[0].time_ms >= since_ms)
+		if (f->num_events && f->events[0].seq > last + 1 &&
+		    f->events[0].time_ms >= since_ms)
 			warning("%s of %s before %s are no longer remembered",
 				count_str(f->events[0].seq - last - 1, "event"), f->name,
 				time_str(f->events[0].time_ms / 1000));

@@ -2,9 +2,7 @@
 #include "command.h"
 #include "link.h"
 
-typedef const char *namer(unsigned int value);
-
-static const char *mask_str(unsigned int mask, namer *name)
+static const char *mask_str(unsigned int mask, const char *(*name)(unsigned int))
 {
 	const char *text = "";
 
@@ -15,7 +13,7 @@ static const char *mask_str(unsigned int mask, namer *name)
 	return *text ? text : "unknown";
 }
 
-static struct json_object *json_mask(unsigned int mask, namer *name)
+static struct json_object *json_mask(unsigned int mask, const char *(*name)(unsigned int))
 {
 	struct json_object *array = json_object_new_array();
 
@@ -96,11 +94,12 @@ static void print_counters(const struct port *p)
 	line("counters", strf("read %s ago%s", duration_str(p->counters->age_ms), why));
 	for_each_counter(c) {
 		u64 value = p->counters->value[c];
+		const char *text = strf("%-32s %20" PRIu64 "%s", counter_name(c), value,
+					p->counters->saturated & BIT(c) ? " (saturated)" : "");
 
 		if (port_has_counter(p, c))
-			printf("    %s\n", colour_str(value && counter_is_error(c) ? YELLOW : PLAIN,
-			       strf("%-32s %20" PRIu64 "%s", counter_name(c), value,
-				    p->counters->saturated & BIT(c) ? " (saturated)" : "")));
+			printf("    %s\n",
+			       colour_str(value && counter_is_error(c) ? YELLOW : PLAIN, text));
 	}
 }
 
@@ -122,7 +121,8 @@ static void print_link(const struct port *p)
 	else if (p->peer_silent)
 		line("", colour_str(RED, "the link is up, but the far end does not answer"));
 	if (rate)
-		line("rate", strf("%s, %.4g Gb/s of data", rate_str(p->width, p->speed), rate / 1e9));
+		line("rate", strf("%s, %.4g Gb/s of data", rate_str(p->width, p->speed),
+				  rate / 1e9));
 	else if (data_rate(p->last_width, p->last_speed))
 		line("last rate", rate_str(p->last_width, p->last_speed));
 	if (slow.cause)

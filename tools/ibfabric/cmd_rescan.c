@@ -5,9 +5,10 @@
 
 #include "command.h"
 
-static void rescan(const struct fabric *f)
+static void request(const struct fabric *f)
 {
-	int fd = open(strf("/sys/class/infiniband_fabric/%s/rescan", f->name), O_WRONLY | O_CLOEXEC);
+	const char *path = strf("/sys/class/infiniband_fabric/%s/rescan", f->name);
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
 
 	if (fd >= 0 && write(fd, "1", 1) == 1) {
 		close(fd);
@@ -26,7 +27,7 @@ static int run(int argc, char **argv)
 	struct fabric *list = fabrics_load(LOAD_SUMMARY | LOAD_STARTING);
 
 	for_each_fabric(f, list)
-		rescan(f);
+		request(f);
 	fabrics_free(list);
 	return cmd_status.run(argc, argv);
 }

@@ -93,7 +93,8 @@ static const char *folded_str(const struct picture *pic, const struct node *n, e
 			named[num_named++] = p->peer->node;
 	}
 	*worst = count[BROKEN] ? BROKEN : count[SLOW] ? SLOW : HEALTHY;
-	return strf("%s%s%s%s", count_str(spot(pic, n)->folded, "host"), range_str(named, num_named),
+	return strf("%s%s%s%s", count_str(spot(pic, n)->folded, "host"),
+		    range_str(named, num_named),
 		    count[BROKEN] ? strf(" (%u down)", count[BROKEN]) : "",
 		    count[SLOW] ? strf(" (%u slow)", count[SLOW]) : "");
 }
@@ -212,9 +213,10 @@ static void print_bundle(const struct picture *pic, const struct bundle *b,
 	else if (b->count[SLOW] && link_state(b->port) != IB_FABRIC_PORT_ACTIVE)
 		label = state_name(link_state(b->port));
 	else if (b->count[SLOW])
-		label = strf("%s%s", b->links > 1 ? strf("%u of %u at ", b->count[SLOW], b->links) : "",
+		label = strf("%s%s",
+			     b->links > 1 ? strf("%u of %u at ", b->count[SLOW], b->links) : "",
 			     rate_str(b->slowest.width, b->slowest.speed));
-	else if (!colour && !(usual && alike(b, usual)) && (usual || pic->num_bundles <= MANY_BUNDLES))
+	else if (!colour && (usual ? !alike(b, usual) : pic->num_bundles <= MANY_BUNDLES))
 		label = bundle_str(b);
 
 	printf("\tn%016" PRIx64 " -> n%016" PRIx64 " [penwidth=%.1f", b->from->guid, b->to->guid,
@@ -229,8 +231,8 @@ static void print_bundle(const struct picture *pic, const struct bundle *b,
 		fputs(", tailport=nw, headport=ne", stdout);
 	/* A table, for its background. No text from the fabric goes in here. */
 	if (label)
-		printf(", label=<<table border=\"0\" cellpadding=\"0\" bgcolor=\"white\">"
-		       "<tr><td>%s</td></tr></table>>", label);
+		printf(", label=<<table %s><tr><td>%s</td></tr></table>>",
+		       "border=\"0\" cellpadding=\"0\" bgcolor=\"white\"", label);
 	puts("];");
 }
 
@@ -241,8 +243,9 @@ static void print_head(const struct picture *pic, const struct bundle * const *u
 
 	if (pic->turned)
 		layout = pic->placed ? "layout=nop" : "rankdir=LR, ranksep=1.2, nodesep=0.1";
-	printf("digraph fabric {\n\tgraph [label=\"%s, %s, %s", count_str(f->switch_count, "switch"),
-	       count_str(f->ca_count, "CA"), count_str(f->link_count, "link"));
+	printf("digraph fabric {\n\tgraph [label=\"%s, %s, %s",
+	       count_str(f->switch_count, "switch"), count_str(f->ca_count, "CA"),
+	       count_str(f->link_count, "link"));
 	if (usual[1])
 		printf("\\nPlain lines between switches: %s", bundle_str(usual[1]));
 	if (usual[0])

@@ -167,7 +167,7 @@ static void require_port(const struct node_set *set, u64 port)
 		if (port <= MAX_PORT && node_port(set->nodes[i], port))
 			return;
 	}
-	die("%s has no port %" PRIu64 " in this fabric; 'ibfabric links " GUID_FMT "' lists its links",
+	die("%s has no port %" PRIu64 " here; see 'ibfabric links " GUID_FMT "'",
 	    set->nodes[0]->name, port, set->nodes[0]->guid);
 }
 

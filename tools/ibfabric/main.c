@@ -163,7 +163,8 @@ int main(int argc, char **argv)
 	argc -= optind;
 	argv += optind;
 	if (argc < cmd->min_args || argc > cmd->max_args)
-		die("too %s arguments%s\nUsage: ibfabric %s %s", argc < cmd->min_args ? "few" : "many",
+		die("too %s arguments%s\nUsage: ibfabric %s %s",
+		    argc < cmd->min_args ? "few" : "many",
 		    argc > 1 && argc > cmd->max_args ? "; put a name with spaces in quotes" : "",
 		    cmd->name, cmd->args ?: "");
 	if (opts.from && cmd->live)

@@ -143,8 +143,8 @@ struct node_set nodes_sorted(struct fabric *list)
 	struct node_set set = { .port = -1 };
 
 	for_each_fabric(f, list) {
-		for_each_node(n, f)
-			*array_push(set.nodes, set.count) = n;
+		for (size_t i = 0; i < f->num_nodes; i++)
+			*array_push(set.nodes, set.count) = &f->nodes[i];
 	}
 	sort(set.nodes, set.count, sizeof(*set.nodes), switches_first);
 	return set;

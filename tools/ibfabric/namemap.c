@@ -31,7 +31,8 @@ static bool parse_line(struct namemap *map, struct lines *lines, char *line)
 	u64 guid;
 
 	if (!parse_key(key, &guid))
-		return lines_fail(lines, "'%s' is not a GUID; a line reads 0x0002c90300a1b2c3 \"name\"",
+		return lines_fail(lines,
+				  "'%s' is not a GUID; a line reads 0x0002c90300a1b2c3 \"name\"",
 				  excerpt_str(len ? key : line));
 	if (*name == '"') {
 		name++;
@@ -45,7 +46,8 @@ static bool parse_line(struct namemap *map, struct lines *lines, char *line)
 		return lines_fail(lines, "the name is longer than %u bytes", MAX_NAME);
 	name = text_clean(name);
 	if (*name)
-		*array_push(map->entries, map->count) = (struct mapping){ guid, name, lines->number };
+		*array_push(map->entries, map->count) =
+			(struct mapping){ guid, name, lines->number };
 	else
 		free(name);
 	return true;

@@ -162,11 +162,19 @@ double signal_rate(unsigned int width, unsigned int speed)
 
 const char *rate_str(unsigned int width, unsigned int speed)
 {
+	/* Every row of a table has one, and printf() is slow. */
+	static char texts[16][16][sizeof("unknown unknown")];
+
+	width = MIN(width, IB_FABRIC_WIDTH_UNKNOWN);
+	speed = MIN(speed, IB_FABRIC_SPEED_UNKNOWN);
 	if (width == IB_FABRIC_WIDTH_NONE || speed == IB_FABRIC_SPEED_NONE)
 		return "-";
 	if (width == IB_FABRIC_WIDTH_UNKNOWN && speed == IB_FABRIC_SPEED_UNKNOWN)
 		return "-";
-	return strf("%s %s", width_name(width), speed_name(speed));
+	if (!texts[width][speed][0])
+		snprintf(texts[width][speed], sizeof(texts[0][0]), "%s %s", width_name(width),
+			 speed_name(speed));
+	return texts[width][speed];
 }
 
 const char *port_str(const struct port *p)

@@ -1,91 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <libsmartcols.h>
 #include <unistd.h>
 
 #include "command.h"
 
-static const char * const escapes[] = {
-	[RED] = "\033[31m", [YELLOW] = "\033[33m", [GREEN] = "\033[32m", [BOLD] = "\033[1m",
-};
-
-static bool use_colour(void)
+const char *colour_escape(enum colour colour)
 {
+	static const char * const escapes[] = {
+		[RED] = "\033[31m", [YELLOW] = "\033[33m", [GREEN] = "\033[32m", [BOLD] = "\033[1m",
+	};
 	const char *no = getenv("NO_COLOR"), *term = getenv("TERM");
 
-	return !(no && *no) && !(term && !strcmp(term, "dumb")) && isatty(STDOUT_FILENO);
+	if (colour == PLAIN || (no && *no) || (term && !strcmp(term, "dumb")))
+		return NULL;
+	return isatty(STDOUT_FILENO) ? escapes[colour] : NULL;
 }
 
 const char *colour_str(enum colour colour, const char *text)
 {
-	return colour != PLAIN && use_colour() ? strf("%s%s\033[0m", escapes[colour], text) : text;
+	const char *escape = colour_escape(colour);
+
+	return escape ? strf("%s%s\033[0m", escape, text) : text;
 }
 
 void remark(const char *text)
 {
 	if (!opts.json && isatty(STDOUT_FILENO))
 		puts(text);
-}
-
-#define MAX_COLUMNS 16
-
-struct table {
-	struct libscols_table *scols;
-	unsigned int columns;
-	bool used[MAX_COLUMNS];
-};
-
-struct table *table_new(const char *heading, ...)
-{
-	struct table *t = xcalloc(1, sizeof(*t));
-	va_list ap;
-
-	t->scols = must(scols_new_table());
-	scols_table_enable_colors(t->scols, use_colour());
-	/* A narrow terminal must not cost a name its end, or the table a column. */
-	scols_table_set_termforce(t->scols, SCOLS_TERMFORCE_NEVER);
-	scols_table_set_column_separator(t->scols, "  ");
-	va_start(ap, heading);
-	for (; heading && t->columns < MAX_COLUMNS; heading = va_arg(ap, const char *)) {
-		bool right = *heading == '>';
-
-		must(scols_table_new_column(t->scols, heading + right, 0,
-					    right ? SCOLS_FL_RIGHT : 0));
-		t->columns++;
-	}
-	va_end(ap);
-	return t;
-}
-
-void table_row(struct table *t, enum colour colour, ...)
-{
-	struct libscols_line *line = must(scols_table_new_line(t->scols, NULL));
-	va_list ap;
-
-	if (colour != PLAIN)
-		scols_line_set_color(line, escapes[colour]);
-	va_start(ap, colour);
-	for (unsigned int i = 0; i < t->columns; i++) {
-		const char *text = va_arg(ap, const char *);
-
-		if (text && *text) {
-			scols_line_refer_data(line, i, xstrdup(text));
-			t->used[i] = true;
-		}
-	}
-	va_end(ap);
-}
-
-void table_print(struct table *t)
-{
-	for (unsigned int i = 0; i < t->columns; i++) {
-		if (!t->used[i])
-			scols_column_set_flags(scols_table_get_column(t->scols, i),
-					       SCOLS_FL_HIDDEN);
-	}
-	if (!scols_table_is_empty(t->scols))
-		scols_print_table(t->scols);
-	scols_unref_table(t->scols);
-	free(t);
 }
 
 static struct {

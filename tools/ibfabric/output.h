@@ -10,6 +10,7 @@
 /* Colour is used only on a terminal, and not under NO_COLOR. */
 enum colour { PLAIN, RED, YELLOW, GREEN, BOLD };
 
+const char *colour_escape(enum colour colour);	/* NULL if none is to be used */
 const char *colour_str(enum colour colour, const char *text);
 /* A word for a person, such as why a list is empty; not said to a pipe. */
 void remark(const char *text);

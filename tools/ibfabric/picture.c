@@ -156,7 +156,8 @@ static size_t choose_nodes(struct picture *pic)
 		for_each_port(p, n)
 			sick += node_is_switch(n) && to_host(p) && link_health(p) != HEALTHY;
 		for_each_port(p, n) {
-			if (sick && sick <= MAX_SICK_SHOWN && to_host(p) && link_health(p) != HEALTHY)
+			if (sick && sick <= MAX_SICK_SHOWN && to_host(p) &&
+			    link_health(p) != HEALTHY)
 				spot(pic, p->peer->node)->drawn = true;
 		}
 	}

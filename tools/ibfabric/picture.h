@@ -49,7 +49,8 @@ static inline bool to_switch(const struct port *p)
 
 static inline bool to_host(const struct port *p)
 {
-	return port_cabled(p) && !node_is_switch(p->peer->node) && !node_is_aggregation(p->peer->node);
+	return port_cabled(p) && !node_is_switch(p->peer->node) &&
+	       !node_is_aggregation(p->peer->node);
 }
 
 enum health link_health(const struct port *p);

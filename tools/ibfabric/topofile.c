@@ -91,7 +91,8 @@ static void take_lid(struct parser *p, char **s, u16 *lid, u8 *lmc)
 	u64 value = *lid, bits = *lmc;
 
 	if (take(s, "lid") && !take_number(s, 10, UINT16_MAX, &value))
-		lines_fail(&p->lines, "expected a LID up to 65535, but found '%s'", excerpt_str(*s));
+		lines_fail(&p->lines, "expected a LID up to 65535, but found '%s'",
+			   excerpt_str(*s));
 	if (take(s, "lmc") && !take_number(s, 10, 7, &bits))
 		lines_fail(&p->lines, "expected an LMC up to 7, but found '%s'", excerpt_str(*s));
 	*lid = value;
@@ -153,7 +154,8 @@ static bool parse_port(struct parser *p, char *s)
 	node = &p->records[p->num_records - 1].node;
 	if (!take_port(&s, &own.num, &own.port_guid) || !take_node_id(&s, &far.node_guid) ||
 	    !take_port(&s, &far.num, &far.port_guid))
-		return lines_fail(&p->lines, "expected [port] \"S-<guid>\"[port], with ports from 1 to %u, but found '%s'",
+		return lines_fail(&p->lines,
+				  "expected [port] \"S-<guid>\"[port], with ports from 1 to %u, but found '%s'",
 				  MAX_PORT, excerpt_str(line));
 	if (take(&s, "#")) {
 		take_lid(p, &s, &own.lid, &own.lmc);
@@ -188,7 +190,8 @@ static bool parse_node(struct parser *p, char *s, u8 type)
 		return lines_fail(&p->lines, "a node has at most %u ports", MAX_PORT);
 	record.node.num_ports = value;
 	if (!take_node_id(&s, &record.node.guid))
-		return lines_fail(&p->lines, "expected a GUID such as \"S-0002c90300a1b2c3\", but found '%s'",
+		return lines_fail(&p->lines,
+				  "expected a GUID such as \"S-0002c90300a1b2c3\", but found '%s'",
 				  excerpt_str(s));
 	if (p->num_records >= MAX_FILE_PORTS)
 		return lines_fail(&p->lines, "more than the limit of %u nodes", MAX_FILE_PORTS);
@@ -331,10 +334,12 @@ static bool check_records(struct parser *p)
 
 	p->lines.number = 0;
 	if (!p->num_records && p->hint)
-		return lines_fail(&p->lines, "this looks like %s; give the plain output of ibnetdiscover or 'ibfabric topology'",
+		return lines_fail(&p->lines,
+				  "this looks like %s; give the plain output of ibnetdiscover or 'ibfabric topology'",
 				  p->hint);
 	if (!p->num_records)
-		return lines_fail(&p->lines, "no Switch, Ca or Rt line; give the output of ibnetdiscover or 'ibfabric topology'");
+		return lines_fail(&p->lines,
+				  "no Switch, Ca or Rt line; give the output of ibnetdiscover or 'ibfabric topology'");
 	for (size_t i = 0; i < p->num_records; i++) {
 		const struct record *r = &p->records[i];
 
@@ -358,15 +363,17 @@ static bool check_ends(struct parser *p)
 
 		p->lines.number = e->line;
 		if (!n)
-			return lines_fail(&p->lines, "node " GUID_FMT " has no record of its own; is the file cut short?",
-					  e->node_guid);
+			return lines_fail(&p->lines,
+					  "node %s has no record; is the file cut short?",
+					  guid_str(e->node_guid));
 		if (e->num > n->num_ports)
 			return lines_fail(&p->lines, "port %u of " GUID_FMT ", which has only %s",
 					  e->num, n->guid, count_str(n->num_ports, "port"));
 		if (i && e->node_guid == e[-1].node_guid && e->num == e[-1].num &&
 		    (e->peer_guid != e[-1].peer_guid || e->peer_num != e[-1].peer_num))
-			return lines_fail(&p->lines, "port %u of " GUID_FMT " has another cable at line %u",
-					  e->num, n->guid, e[-1].line);
+			return lines_fail(&p->lines,
+					  "port %u of %s has another cable at line %u",
+					  e->num, guid_str(n->guid), e[-1].line);
 	}
 	return true;
 }
@@ -380,9 +387,11 @@ static size_t add_ports(struct parser *p, struct node *n, const struct record *r
 		struct port port = { .node = n, .num = num };
 		const struct end *end = NULL;
 
-		for (; e < p->num_ends && p->ends[e].node_guid == n->guid &&
-		       p->ends[e].num == num; e++)
+		while (e < p->num_ends && p->ends[e].node_guid == n->guid &&
+		       p->ends[e].num == num) {
 			end = end ?: &p->ends[e];
+			e++;
+		}
 		if (!end && !node_is_switch(n))
 			continue;
 		port.state = end || !num ? IB_FABRIC_PORT_ACTIVE : IB_FABRIC_PORT_DOWN;
@@ -434,7 +443,7 @@ struct fabric *topofile_parse(const char *path, char *text, size_t len, char **e
 
 	p.fabric->file = path;
 	p.fabric->status = IB_FABRIC_STATUS_OK;
-	strcpy(p.fabric->name, "file");
+	snprintf(p.fabric->name, sizeof(p.fabric->name), "file");
 	lines_init(&p.lines, path, text, len);
 	while ((line = lines_next(&p.lines)))
 		parse_line(&p, line);
