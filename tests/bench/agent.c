@@ -40,6 +40,8 @@ struct request {
 };
 
 static pthread_mutex_t port_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int idle = 1;
 static int port, kmsg;
 
 static void answer(const struct request *req, enum answer type, int number, const void *data,
@@ -81,7 +83,6 @@ static int forward(const struct request *req, enum answer type, int fd)
 
 static int do_run(const struct request *req)
 {
-	char *argv[] = { "sh", "-c", (char *)req->text, NULL };
 	posix_spawn_file_actions_t actions;
 	int out[2], err[2], status, i;
 	struct pollfd fds[3] = {};
@@ -95,7 +96,8 @@ static int do_run(const struct request *req)
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, out[1], 1);
 	posix_spawn_file_actions_adddup2(&actions, err[1], 2);
-	status = posix_spawn(&pid, "/bin/sh", &actions, &attr, argv, environ);
+	status = posix_spawn(&pid, "/bin/sh", &actions, &attr,
+			     (char *[]){ "sh", "-c", (char *)req->text, NULL }, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	close(out[1]);
 	close(err[1]);
@@ -289,7 +291,7 @@ static int dispatch(struct request *req)
 	case 'd':
 		return syscall(SYS_delete_module, req->text, O_NONBLOCK) ? errno : 0;
 	}
-	return ENOSYS;
+	abort();
 }
 
 static void read_all(void *buf, size_t len)
@@ -307,9 +309,6 @@ static void read_all(void *buf, size_t len)
 /* Threads take turns to wait for a request, and one is added when the last becomes busy. */
 static void *serve(void *unused)
 {
-	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-	static atomic_int idle = 1;
-
 	for (;;) {
 		struct request *req;
 		struct header head;
