@@ -93,7 +93,7 @@ class Guest:
     """
 
     def __init__(self, kernel: Kernel, memory_mb: int = 1536, cpus: int = 2,
-                 lifetime: int = 7200) -> None:
+                 lifetime: int = 7200, patience: float = 1) -> None:
         self.kernel = kernel
         self.directory = Path(tempfile.mkdtemp(prefix="ib_fabric-"))
         self.shared = self.directory / "shared"
@@ -113,7 +113,7 @@ class Guest:
                 self._start(memory_mb, cpus, lifetime, agent.fileno(), mads.fileno(),
                             terminal.fileno())
             threading.Thread(target=self._read_answers, daemon=True).start()
-            boot.wait(240 if kernel.debug else 120)
+            boot.wait(patience * (150 if kernel.debug else 60))
         except BaseException:
             self.close()
             raise

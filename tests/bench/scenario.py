@@ -3,6 +3,7 @@
 
 import re
 import uuid
+import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -31,7 +32,13 @@ class Machine:
     """A guest with what has been built for it. It serves one Bench after another."""
 
     def __init__(self, kernel: str, **options: int) -> None:
-        self.guest = Guest(get_kernel(kernel), **options)
+        build = get_kernel(kernel)
+        try:
+            self.guest = Guest(build, **options)
+        except BenchError as error:
+            # A boot under QEMU now and then hangs, long before the module is loaded.
+            warnings.warn(f"booting {kernel} once more after: {error}")
+            self.guest = Guest(build, **options | {"patience": 4})
         self.link = GuestLink(self.guest.mad_link)
         self._built: dict[str, str] = {}
 
