@@ -77,7 +77,7 @@ static void option(int val, const char *arg)
 	if (val == 'f')
 		follow = true;
 	else if (!parse_date(arg, &since_ms) && !parse_age(arg, &since_ms))
-		die("--since takes an age such as 2h, or a time such as '2026-01-31 14:05', not '%s'",
+		die("--since takes an age like 2h or a time like '2026-01-31 14:05', not '%s'",
 		    clean_str(arg));
 }
 
