@@ -163,6 +163,7 @@ enum ib_fabric_port_attr {
 	 */
 	IB_FABRIC_PORT_A_GAINS,		/* nest, as COUNTERS */
 	IB_FABRIC_PORT_A_GAINS_SPAN_US,	/* u64: between those reads */
+	IB_FABRIC_PORT_A_CONFLICT_GUID,	/* u64: claimed behind it, but known elsewhere */
 
 	__IB_FABRIC_PORT_A_MAX,
 	IB_FABRIC_PORT_A_MAX = __IB_FABRIC_PORT_A_MAX - 1

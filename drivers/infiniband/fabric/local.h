@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* This host's own ports, and the part that each of them plays. */
+#ifndef IBF_LOCAL_H
+#define IBF_LOCAL_H
+
+#include <linux/mutex.h>
+
+#include "mad.h"
+#include "wire.h"
+
+struct ibf_fabric;
+
+enum ibf_role {
+	IBF_ROLE_NOT_INFINIBAND,
+	IBF_ROLE_NO_SMI,
+	IBF_ROLE_NOT_SELECTED,
+	IBF_ROLE_MUTE,		/* does not answer a NodeInfo to itself */
+	IBF_ROLE_DOWN,
+	IBF_ROLE_FAILED,
+	IBF_ROLE_WAITING,	/* for sweeps that may reach it */
+	IBF_ROLE_STANDBY,
+	IBF_ROLE_OBSERVER,
+};
+
+/**
+ * struct ibf_local - a port of this host; under ibf_local_lock, but for @had_event
+ * @entry: in ibf_locals
+ * @port: which one
+ * @guid: from its GID table
+ * @has_smi: it can send InfiniBand SMPs
+ * @has_gsi: it can send other InfiniBand MADs
+ * @selected: by the ports parameter, under this name or an earlier one
+ * @had_event: set by the event handler
+ * @state: enum ib_port_state
+ * @info: its own NodeInfo; the GUID is 0 until it has given one
+ * @failures: times in a row that it was tried in vain
+ * @retry_at: when it may be tried again
+ * @changed_at: when it last changed, failed, or dropped out of a fabric's sight
+ * @role: what it does
+ * @fabric: the one that it observes, or stands by for
+ */
+struct ibf_local {
+	struct list_head entry;
+	struct ibf_local_port port;
+	u64 guid;
+	bool has_smi, has_gsi, selected;
+	atomic_t had_event;
+	u8 state;
+	struct ibf_node_info info;
+	unsigned int failures;
+	ktime_t retry_at, changed_at;
+	enum ibf_role role;
+	struct ibf_fabric *fabric;
+};
+
+/* Guards the list of ports, their roles, and the list of fabrics. No worker takes it. */
+extern struct mutex ibf_local_lock;
+extern struct list_head ibf_locals;
+
+/* local.c */
+int ibf_locals_init(void);
+void ibf_locals_exit(void);
+bool ibf_local_query(struct ibf_local *local);
+bool ibf_local_probe(struct ibf_local *local);
+struct ibf_local *ibf_local_partner(struct ibf_local *local);
+
+/* role.c */
+void ibf_roles_start(void);
+void ibf_roles_stop(void);
+void ibf_roles_kick(void);
+void ibf_roles_new_key(void);
+void ibf_roles_release(struct ibf_local *local);
+void ibf_roles_publish(void);
+
+#endif

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Nothing depends on this working: without Reports, polling goes on as it was. */
+#include <linux/delay.h>
+#include <rdma/ib_cache.h>
+
+#include "params.h"
+#include "trap.h"
+
+/* An SM that restarted has forgotten us, and the event that says so can be lost. */
+#define RENEW_MS		60000
+#define FIRST_WAIT_MS		250
+#define SILENT_AFTER		3
+#define UNSUBSCRIBE_WAIT_MS	250
+
+static const u16 wanted_traps[] = { IBF_TRAP_LINK_STATE, IBF_TRAP_GID_IN, IBF_TRAP_GID_OUT };
+
+#define NR_TRAPS	ARRAY_SIZE(wanted_traps)
+
+static void set_status(struct ibf_trap *trap, enum ib_fabric_traps status)
+{
+	WRITE_ONCE(trap->status, status);
+}
+
+static void send_informs(struct ibf_trap *trap, bool subscribe)
+{
+	u8 mad[IBF_MAD_SIZE] __aligned(8);
+	unsigned int i;
+
+	trap->tid += NR_TRAPS;
+	trap->unconfirmed = GENMASK(NR_TRAPS - 1, 0);
+	for (i = 0; i < NR_TRAPS; i++) {
+		ibf_wire_inform(mad, trap->tid + i, wanted_traps[i], ibf_ud_qpn(trap->ud),
+				subscribe);
+		ibf_ud_send(trap->ud, mad);
+	}
+}
+
+static void take_response(struct ibf_trap *trap, const struct ibf_sa_message *msg)
+{
+	u32 i = lower_32_bits(msg->tid) - trap->tid;
+
+	if (i >= NR_TRAPS || !(trap->unconfirmed & BIT(i)))
+		return;
+	if (msg->kind == IBF_SA_REFUSED) {
+		set_status(trap, IB_FABRIC_TRAPS_REFUSED);
+		return;
+	}
+
+	trap->unconfirmed &= ~BIT(i);
+	if (trap->unconfirmed)
+		return;
+	set_status(trap, IB_FABRIC_TRAPS_ACTIVE);
+	trap->failures = 0;
+	trap->due = ktime_add_ms(ktime_get(), min_t(u64, RENEW_MS,
+						    ibf_param(refresh_interval_s) * MSEC_PER_SEC));
+}
+
+/* Handles one datagram, if one has come. @msg tells whether it was a Report. */
+bool ibf_trap_receive(struct ibf_trap *trap, struct ibf_sa_message *msg)
+{
+	u8 mad[IBF_MAD_SIZE] __aligned(8), response[IBF_MAD_SIZE] __aligned(8);
+
+	if (!trap->ud || !ibf_ud_receive(trap->ud, mad))
+		return false;
+
+	ibf_wire_sa_message(mad, msg);
+	if (msg->kind == IBF_SA_REPORT) {
+		atomic64_inc(&trap->reports);
+		ibf_wire_report_response(response, mad);
+		ibf_ud_send(trap->ud, response);
+	} else if (msg->kind == IBF_SA_ACCEPTED || msg->kind == IBF_SA_REFUSED) {
+		take_response(trap, msg);
+	}
+	return true;
+}
+
+static bool find_sm(struct ibf_trap *trap, struct ib_port_attr *attr)
+{
+	return !ib_query_port(trap->port.device, trap->port.num, attr) &&
+	       attr->state == IB_PORT_ACTIVE && ibf_lid_is_unicast(attr->sm_lid);
+}
+
+/* An SM drops the subscriptions of a port that it has lost, so those need no word. */
+static void unsubscribe(struct ibf_trap *trap)
+{
+	ktime_t deadline = ktime_add_ms(ktime_get(), UNSUBSCRIBE_WAIT_MS);
+	struct ibf_sa_message msg;
+	struct ib_port_attr attr;
+
+	if (!trap->ud)
+		return;
+	if (!ibf_ud_is_broken(trap->ud) && find_sm(trap, &attr)) {
+		send_informs(trap, false);
+		while (trap->unconfirmed && ktime_before(ktime_get(), deadline))
+			if (!ibf_trap_receive(trap, &msg))
+				usleep_range(500, 1000);
+	}
+	ibf_ud_close(trap->ud);
+	trap->ud = NULL;
+}
+
+static enum ib_fabric_traps subscribe(struct ibf_trap *trap)
+{
+	struct ib_port_attr attr;
+	struct ibf_ud *ud;
+	u16 pkey_index;
+
+	if (!trap->port.device)
+		return IB_FABRIC_TRAPS_UNAVAILABLE;
+	if (!find_sm(trap, &attr) ||
+	    ib_find_cached_pkey(trap->port.device, trap->port.num, IBF_DEFAULT_PKEY, &pkey_index))
+		return IB_FABRIC_TRAPS_NO_SM;
+
+	if (trap->ud && (ibf_ud_is_broken(trap->ud) || trap->pkey_index != pkey_index))
+		unsubscribe(trap);
+	if (!trap->ud) {
+		ud = ibf_ud_open(&trap->port, pkey_index, trap->kick);
+		if (IS_ERR(ud))
+			return IB_FABRIC_TRAPS_UNAVAILABLE;
+		trap->ud = ud;
+		trap->pkey_index = pkey_index;
+		set_status(trap, IB_FABRIC_TRAPS_SUBSCRIBING);
+	}
+	if (ibf_ud_aim(trap->ud, attr.sm_lid, attr.sm_sl))
+		return IB_FABRIC_TRAPS_UNAVAILABLE;
+
+	/* The SA takes a repeated subscription for the one that it has. */
+	send_informs(trap, true);
+	if (trap->status == IB_FABRIC_TRAPS_REFUSED)
+		return trap->status;
+	if (trap->failures >= SILENT_AFTER)
+		return IB_FABRIC_TRAPS_SILENT;
+	return trap->status == IB_FABRIC_TRAPS_ACTIVE ? trap->status : IB_FABRIC_TRAPS_SUBSCRIBING;
+}
+
+/* Returns when to call it again. */
+ktime_t ibf_trap_maintain(struct ibf_trap *trap, ktime_t now)
+{
+	unsigned int wait_ms = min(FIRST_WAIT_MS << trap->failures, RENEW_MS);
+
+	if (!ibf_param(traps)) {
+		ibf_trap_stop(trap);
+		return KTIME_MAX;
+	}
+	if (trap->status == IB_FABRIC_TRAPS_ACTIVE && ibf_ud_is_broken(trap->ud))
+		trap->due = 0;
+	if (ktime_before(now, trap->due))
+		return trap->due;
+
+	set_status(trap, subscribe(trap));
+	trap->failures += wait_ms < RENEW_MS;
+	trap->due = ktime_add_ms(now, wait_ms);
+	return trap->due;
+}
+
+/* The SM, our LID or our P_Keys may have changed. */
+void ibf_trap_renew(struct ibf_trap *trap)
+{
+	trap->due = 0;
+	trap->failures = 0;
+	set_status(trap, ibf_param(traps) ? IB_FABRIC_TRAPS_SUBSCRIBING : IB_FABRIC_TRAPS_OFF);
+}
+
+void ibf_trap_start(struct ibf_trap *trap, const struct ibf_local_port *port, struct ibf_kick kick)
+{
+	trap->port = *port;
+	trap->kick = kick;
+	ibf_trap_renew(trap);
+}
+
+void ibf_trap_stop(struct ibf_trap *trap)
+{
+	unsubscribe(trap);
+	trap->due = 0;
+	trap->failures = 0;
+	set_status(trap, ibf_param(traps) ? IB_FABRIC_TRAPS_NO_SM : IB_FABRIC_TRAPS_OFF);
+}

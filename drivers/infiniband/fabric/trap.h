@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The subscription at the SA, through which the SM tells where to look. */
+#ifndef IBF_TRAP_H
+#define IBF_TRAP_H
+
+#include "ud.h"
+#include "wire.h"
+
+/**
+ * struct ibf_trap - the fabric's worker owns all of it
+ * @port: the local port that has QP1
+ * @kick: wakes the worker
+ * @ud: the QP, while there is one
+ * @pkey_index: the QP's
+ * @due: when to subscribe, again or anew
+ * @tid: of the first request of the current attempt
+ * @unconfirmed: mask of the requests of that attempt that the SA has not accepted
+ * @failures: attempts in a row that were not accepted
+ * @status: enum ib_fabric_traps; anyone may READ_ONCE() it
+ * @reports: how many have come; anyone may read it
+ */
+struct ibf_trap {
+	struct ibf_local_port port;
+	struct ibf_kick kick;
+	struct ibf_ud *ud;
+	u16 pkey_index;
+	ktime_t due;
+	u32 tid;
+	u8 unconfirmed, failures, status;
+	atomic64_t reports;
+};
+
+void ibf_trap_start(struct ibf_trap *trap, const struct ibf_local_port *port, struct ibf_kick kick);
+void ibf_trap_stop(struct ibf_trap *trap);
+void ibf_trap_renew(struct ibf_trap *trap);
+bool ibf_trap_receive(struct ibf_trap *trap, struct ibf_sa_message *msg);
+ktime_t ibf_trap_maintain(struct ibf_trap *trap, ktime_t now);
+
+#endif
