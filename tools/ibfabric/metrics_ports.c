@@ -403,7 +403,7 @@ void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures 
 		    "0 unknown, 1 down, 2 init, 3 armed, 4 active.");
 	if (detail >= DETAIL_COMPACT) {
 		write_rates(&s, "rate", "Data rate of the link, one way.", data_rate);
-		write_ports(&s, write_saturated, "port_counter_saturated",
+		write_ports(&s, write_saturated, "port_saturated",
 			    "Present while the counter is stuck at its maximum.");
 	}
 	if (detail >= DETAIL_FULL) {

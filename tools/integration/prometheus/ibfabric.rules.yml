@@ -185,7 +185,7 @@ groups:
       - alert: InfinibandCounterSaturated
         expr: |
           max without (instance) (
-            infiniband_port_counter_saturated{counter=~"symbol_error|link_error_recovery|link_downed|receive_errors|transmit_discards|local_link_integrity_errors|excessive_buffer_overrun_errors"}
+            infiniband_port_saturated{counter=~"symbol_error|link_error_recovery|link_downed|receive_errors|transmit_discards|local_link_integrity_errors|excessive_buffer_overrun_errors"}
             * on (instance, guid, port) group_left (name) infiniband:port:info
           )
         for: 5m

@@ -118,8 +118,8 @@ tests:
       - {series: 'infiniband_link_degraded{instance="m1",guid="0x1",port="9"}', values: 0+0x10}
       - {series: 'infiniband_link_degraded{instance="m1",guid="0x1",port="1"}', values: 2+0x10}
       - {series: 'infiniband_node_conflict{instance="m1",guid="0xc",name="gpu1"}', values: 1+0x10}
-      - {series: 'infiniband_port_counter_saturated{instance="m1",guid="0xc",port="1",counter="symbol_error"}', values: 1+0x10}
-      - {series: 'infiniband_port_counter_saturated{instance="m1",guid="0x1",port="1",counter="transmit_wait"}', values: 1+0x10}
+      - {series: 'infiniband_port_saturated{instance="m1",guid="0xc",port="1",counter="symbol_error"}', values: 1+0x10}
+      - {series: 'infiniband_port_saturated{instance="m1",guid="0x1",port="1",counter="transmit_wait"}', values: 1+0x10}
       - {series: 'infiniband_fabric_status{instance="m1",fabric="fabric0",status="truncated"}', values: 1+0x10}
       - {series: 'infiniband_fabric_status{instance="m1",fabric="fabric0",status="offline"}', values: 0+0x10}
       - {series: 'infiniband_exporter_collect_errors{instance="m1",collector="hca-runonce"}', values: 1+0x10}

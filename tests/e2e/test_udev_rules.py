@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The shipped rules and units, as `make install` leaves them, under the real systemd."""
+
+import shutil
+
+import pytest
+
+from bench import REPO, fat_tree, wait_for
+from integration.host import run
+from integration.prom import checked
+from integration.systemd import Systemd
+
+pytestmark = pytest.mark.kernels("6.12")
+
+PROM = "/var/lib/ibfabric/ibfabric.prom"
+
+
+def test_timer_journal_and_drain(bench):
+    """One test, since starting systemd is most of its time."""
+    tree = bench.guest.shared / "installed"
+    run("make", "-C", REPO / "tools/integration", "install", f"DESTDIR={tree}")
+    (tree / "usr/local/bin").mkdir()
+    bench.machine.install("ibfabric")
+    shutil.copy(bench.guest.shared / "ibfabric", tree / "usr/local/bin")
+
+    topology = fat_tree(leaves=2, hosts_per_leaf=4, radix=20)
+    for i in range(8, 20):
+        topology.link("leaf1", topology.ca(f"host{i}"))
+    topology["host1"].description = b"$(reboot)\nPRIORITY=0"
+    subnet = bench.start(topology)
+    systemd = Systemd(bench.guest, tree)
+    bench.load_idle()
+
+    the_timer_writes_metrics(bench, systemd)
+    events_are_logged(bench, subnet, systemd)
+    hosts_are_drained(bench, subnet, systemd)
+
+
+def the_timer_writes_metrics(bench, systemd):
+    systemd.write("/etc/default/ibfabric-metrics", 'OPTIONS="--detail links"\n')
+    systemd.run("systemctl start ibfabric-metrics.timer")
+    wait_for(lambda: bench.guest.exists(systemd.root + PROM), "the metrics file", 120, 0.2)
+    done = systemd.run("systemctl stop ibfabric-metrics.timer; "
+                       f"stat -c %U {PROM} >&2; setpriv --reuid=65534 cat {PROM}")
+    assert done.stderr == "ibfabric\n"
+    metrics = checked(done.stdout)
+    assert len(metrics.find("link_state")) == len(bench.topology.links())
+    assert not metrics.find("hca_port_symbol_error_total")
+
+
+def events_are_logged(bench, subnet, systemd):
+    bench.guest.write(bench.path("uevent"), "change")  # as udevadm trigger does
+    subnet.pull("host1")
+    bench.rescan()
+    subnet.kill("spine1")
+    bench.rescan()
+    entries = systemd.wait_messages("ib_fabric", 6)
+
+    leaf = "fabric0: link down: spine1[{}] - leaf{}[6] (switch lost)"
+    assert sorted((e["PRIORITY"], e["MESSAGE"]) for e in entries) == [
+        ("3", "fabric0: switch lost: spine1 (1 in this sweep)"),
+        ("4", "fabric0: ca lost: __reboot__PRIORITY_0 (1 in this sweep)"),
+        ("4", "fabric0: link down: leaf0[2] - __reboot__PRIORITY_0[1]"),
+        ("6", leaf.format(1, 0)), ("6", leaf.format(2, 1)), ("6", "fabric0: ready")]
+    assert [e["IB_PORT"] for e in entries if e.get("IB_NODE_HOST") == "leaf0"] == ["2"]
+
+
+def hosts_are_drained(bench, subnet, systemd):
+    assert not bench.guest.exists(f"{systemd.root}/run/ibfabric-drain"), "it ships switched off"
+    systemd.write("/usr/local/bin/sinfo", "#!/bin/sh\nseq -f 'host%g idle' 0 19\n", 0o755)
+    systemd.write("/usr/local/bin/scontrol", '#!/bin/sh\necho "$USER: $1 $2 $3"\n', 0o755)
+    systemd.write("/etc/default/ibfabric-drain", "SETTLE_SECONDS=0\nMAX_HOSTS=1\n")
+    systemd.run("cp /usr/local/share/ibfabric/slurm/*.rules /etc/udev/rules.d; "
+                "ln -s /dev/null /etc/udev/rules.d/90-ib-fabric.rules; udevadm control --reload")
+
+    # A leaf and its 16 hosts start no unit, or the next host would not be the only one.
+    subnet.kill("leaf1")
+    bench.rescan()
+    for host, count in ("host2", 2), ("host3", 3):
+        subnet.pull(host)
+        bench.rescan()
+        entries = systemd.wait_messages("ibfabric-drain", count)
+    assert [e["MESSAGE"] for e in entries] == [
+        "slurm: update NodeName=host2 State=DRAIN", "Drained host2",
+        "Not draining host3: 2 hosts vanished within 10 minutes"]
