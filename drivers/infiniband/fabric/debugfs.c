@@ -151,9 +151,9 @@ static int local_ports_show(struct seq_file *m, void *v)
 {
 	static const char * const roles[] = {
 		[IBF_ROLE_NOT_INFINIBAND] = "unused: cannot send InfiniBand SMPs",
-		[IBF_ROLE_NO_SMI]	= "no QP0: carries counter queries for an SMI device, if any",
+		[IBF_ROLE_NO_SMI]	= "no QP0: of use only beside an SMI device",
 		[IBF_ROLE_NOT_SELECTED]	= "unused: not in the ports parameter",
-		[IBF_ROLE_MUTE]		= "unused: refuses SMPs (a restricted VF, or a wrong m_key)",
+		[IBF_ROLE_MUTE]		= "unused: refuses SMPs (a restricted VF, or m_key)",
 		[IBF_ROLE_DOWN]		= "unused: link down",
 		[IBF_ROLE_FAILED]	= "failed: it, or its switch, stopped answering",
 		[IBF_ROLE_WAITING]	= "waiting: for a sweep that may reach it",

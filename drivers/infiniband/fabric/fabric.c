@@ -194,17 +194,15 @@ int ibf_fabric_rescan(struct ibf_fabric *fabric)
 	int outages = atomic_read_acquire(&fabric->outages);
 	struct ibf_summary summary;
 	s64 ticket;
-	int ret;
 
 	ibf_fabric_summary(fabric, &summary);
 	if (summary.status == IB_FABRIC_STATUS_OFFLINE)
 		return READ_ONCE(fabric->dying) ? -ENODEV : -ENETDOWN;
 
 	ticket = ibf_fabric_ask_rescan(fabric);
-	if (wait_event_interruptible(fabric->rescan_wait,
-				     (ret = rescan_result(fabric, ticket, outages)) != -EINPROGRESS))
-		return -ERESTARTSYS;
-	return ret;
+	return wait_event_interruptible(fabric->rescan_wait,
+					rescan_result(fabric, ticket, outages) != -EINPROGRESS) ?:
+	       rescan_result(fabric, ticket, outages);
 }
 
 static void set_status(struct ibf_fabric *fabric, enum ib_fabric_status status)

@@ -95,7 +95,7 @@ struct ibf_schedule {
  * @env: room to build a uevent
  */
 struct ibf_events {
-	struct mutex lock;
+	struct mutex lock;	/* nests inside work_lock */
 	struct xarray ring;
 	u64 first, last;
 	struct ibf_allowance allowance;
@@ -140,7 +140,7 @@ struct ibf_fabric {
 	u32 index;
 	u64 started_ms;
 
-	struct mutex work_lock;
+	struct mutex work_lock;	/* nests inside ibf_local_lock */
 	struct workqueue_struct *wq;
 	struct work_struct work;
 	struct delayed_work timer;

@@ -13,7 +13,7 @@
 #define PROBE_STEP_MS	25
 #define PROBE_STEPS	80
 
-DEFINE_MUTEX(ibf_local_lock);
+DEFINE_MUTEX(ibf_local_lock);	/* see local.h */
 LIST_HEAD(ibf_locals);
 
 struct hca {

@@ -121,7 +121,9 @@ static int dump_ports_of(struct sk_buff *skb, struct netlink_callback *cb,
 }
 
 static int dump_topology(struct sk_buff *skb, struct netlink_callback *cb,
-			 typeof(dump_node) *dump_one)
+			 int (*dump_one)(struct sk_buff *skb, struct netlink_callback *cb,
+					 struct ibf_topology *topo, struct ibf_node *node,
+					 struct cursor *cursor))
 {
 	struct cursor cursor = cursor_load(cb);
 	struct ibf_fabric *fabric;

@@ -24,7 +24,8 @@ static const struct {
 	const char *name;
 	u8 byte, bits, shift, ext_byte;
 } counter_table[IBF_COUNTERS] = {
-#define COUNTER(id, ...) [IB_FABRIC_COUNTER_##id] = { __VA_ARGS__ }
+#define COUNTER(id, ...) \
+	[IB_FABRIC_COUNTER_##id] = { __VA_ARGS__ }
 	COUNTER(XMIT_DATA, "port_xmit_data", 24, 32, 0, 8),
 	COUNTER(RCV_DATA, "port_rcv_data", 28, 32, 0, 16),
 	COUNTER(XMIT_PACKETS, "port_xmit_packets", 32, 32, 0, 24),

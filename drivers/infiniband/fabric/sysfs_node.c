@@ -9,7 +9,8 @@
 
 struct node_attribute {
 	struct attribute attr;
-	ssize_t (*show)(const struct ibf_node_dir *dir, const struct ibf_node_view *view, char *buf);
+	ssize_t (*show)(const struct ibf_node_dir *dir, const struct ibf_node_view *view,
+			char *buf);
 };
 
 int ibf_sysfs_emit_guid(char *buf, u64 guid)
