@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the module finds is what ibnetdiscover finds, and what the simulator was given."""
 
+import re
 import time
 
 import pytest
@@ -136,8 +137,8 @@ def test_every_file_of_a_node_and_a_port(bench):
     del port["peer"]
     assert int(port.pop("counters_age_ms")) < 120_000
     info = bench.guest.run("smpquery -D portinfo 0,1,2").stdout
-    assert f".{port.pop('cap_mask')}\n" in next(
-        line for line in info.splitlines(True) if line.startswith("CapMask:")).replace("x0", "x")
+    cap_mask = int(re.search(r"CapMask:\.*(\w+)", info)[1], 16)
+    assert port.pop("cap_mask") == f"{cap_mask:#010x}"
     assert port == {
         "state": "4: ACTIVE", "phys_state": "5: LinkUp", "rate": "100 Gb/sec (4X EDR)",
         "link_width_active": "4X", "link_width_enabled": "1X 4X", "link_width_supported": "1X 4X",
@@ -153,7 +154,8 @@ def test_every_file_of_a_node_and_a_port(bench):
                                "link_speed_active")] == [
         "1: DOWN", "2: Polling", "0 Gb/sec", "none", "none"]
     for name in "lid", "sm_lid", "cap_mask":
-        assert empty[name] == tree.port("switch0:0")[name] != "0x0"
+        assert empty[name] == tree.port("switch0:0")[name]
+        assert int(empty[name], 16)
     assert (tree["ibdev"], tree["ibport"], tree["sweep_failures"]) == ("mlx5_0", "1", "0")
     assert int(tree["sweep_duration_us"]) > 0 < int(tree["counter_duration_us"])
 
