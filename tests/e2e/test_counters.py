@@ -103,12 +103,12 @@ def test_counters_set_in_ibsim_read_back(bench):
     for port, errors in (topology["host1"][1], 4321), (topology["switch0"][2], 1234):
         sim.command(f"PerformanceSet {sim.quote(port)} PortCounters.SymbolErrorCounter={errors}")
         sim.command(f"PerformanceSet {sim.quote(port)} "
-                    f"PortCountersExtended.PortMulticastRcvPkts={errors << 16}")
+                    f"PortCountersExtended.PortUnicastRcvPkts={errors << 16}")
     bench.load_idle()
     for port, errors in ("host1", 4321), ("switch0:2", 1234):
         counters = bench.counters(port)
         assert counters["symbol_error"] == errors == bench.perfquery(port)["SymbolErrorCounter"]
-        assert counters["multicast_rcv_packets"] == errors << 16
+        assert counters["unicast_rcv_packets"] == errors << 16
 
 
 def test_rounds_follow_the_counters_up_and_down(bench):
