@@ -19,7 +19,7 @@ from .sysfs import COMPARED, Snapshot, differences
 from .topofile import parse_topology
 from .topology import NodeRef, PortRef, Topology
 from .traffic import Traffic
-from .util import wait_for
+from .util import BenchError, wait_for
 
 CLASS = "/sys/class/infiniband_fabric"
 PARAMETERS = "/sys/module/ib_fabric/parameters"
