@@ -9,6 +9,7 @@
 #define SETTLING_DELAY_MS	100
 #define MAX_RECHECKS		8	/* the delay doubles: 25 s in all */
 #define ROUTE_COST		8	/* roughly, the MADs that check the way there */
+#define PORTS_PER_COST		2048	/* the search for a GUID is charged too */
 
 void ibf_hint_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, bool urgent)
 {
@@ -65,7 +66,7 @@ unsigned int ibf_hint_trap(struct ibf_sweep *sweep, const struct ibf_sa_message 
 		return hint_switch(sweep, msg->lid) + ROUTE_COST;
 	if (msg->port_guid)
 		hint_end_port(sweep, msg->port_guid);
-	return ROUTE_COST;
+	return ROUTE_COST + sweep->topo->nr_ports / PORTS_PER_COST;
 }
 
 void ibf_hint_admit(struct ibf_sweep *sweep, bool urgent)

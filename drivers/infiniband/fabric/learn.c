@@ -6,6 +6,8 @@
 #define MAX_CHURN	12
 /* The same, past which a far end that cannot be pinned down counts as silent. */
 #define MAX_UNSTABLE	5
+/* Visits in a row that may fail on a route that the parent vouches for. */
+#define MAX_DOUBTS	3
 /* Recabling looks like a duplicate GUID, but not this many times in a row. */
 #define MAX_CLAIMS	3
 
@@ -138,18 +140,21 @@ static void mark_silent(struct ibf_sweep *sweep, struct ibf_port *port)
 	ibf_route_break(sweep, port);
 }
 
-/* The node's route did not lead to it. Its parent must look before it is tried again. */
-void ibf_learn_doubt(struct ibf_sweep *sweep, struct ibf_node *node)
+/*
+ * The node's route did not lead to it. Its parent must look before it is tried
+ * again. Returns false if that has happened too often: the parent keeps finding
+ * it, so it is there, but it does not last through a visit.
+ */
+bool ibf_learn_doubt(struct ibf_sweep *sweep, struct ibf_node *node)
 {
 	if (!node->via) {
 		sweep->blind = true;
-		return;
+		return true;
 	}
 	node->doubt_at = ++sweep->clock;
 	node->horizon = sweep->clock;
 	add_churn(sweep, node->via);
-	if (churn_of(sweep, node->via) >= MAX_UNSTABLE)
-		mark_silent(sweep, node->via);
+	return ++node->doubts < MAX_DOUBTS && !ibf_port_is_spent(sweep, node->via);
 }
 
 /* No route reaches the node any more. Its neighbours can tell whether links are down. */
@@ -393,6 +398,30 @@ static bool learn_far(struct ibf_sweep *sweep, struct ibf_port *port, const stru
 	return is_new;
 }
 
+/*
+ * A busy node hides what is behind @port, but is no reason to lose it. Where a
+ * new start has dropped the link, it is taken to be the one last reported.
+ */
+void ibf_learn_busy(struct ibf_sweep *sweep, struct ibf_port *port)
+{
+	struct ibf_port *far = port->peer;
+
+	if (port->linked || !far || far->peer != port || far->linked || far->node->forgotten ||
+	    !far->node->was_reachable || !ibf_state_is_up(port->link_state) ||
+	    port->node->hops == IBF_MAX_HOPS)
+		return;
+	if ((port->fresh && !ibf_state_is_up(port->info.state)) ||
+	    (far->fresh && !ibf_state_is_up(far->info.state)))
+		return;
+
+	make_link(sweep, port, far);
+	if (!ibf_is_switch(far->node))
+		return;
+	sweep->routes_stale = true;
+	if (!far->node->routed && ibf_port_leads_on(port))
+		ibf_route_attach(sweep, far->node, port);
+}
+
 static bool is_pending(const struct ibf_port *port)
 {
 	return port->fresh && ibf_state_is_up(port->info.state) &&
@@ -431,6 +460,8 @@ void ibf_learn(struct ibf_sweep *sweep, struct ibf_port *port, const struct ibf_
 		mark_silent(sweep, port);
 	else if (f->look == IBF_ANSWERED)
 		changed |= learn_far(sweep, port, f);
+	else if (f->far_busy)
+		ibf_learn_busy(sweep, port);
 
 	peer = port->peer;
 	if (changed && port->linked && peer->valid && !ibf_link_same(&port->info, &peer->info))

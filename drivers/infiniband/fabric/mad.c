@@ -17,6 +17,8 @@
 #define LIVE_PER_SLOT	4
 #define BUSY_REST_MS	10
 #define MEMORY_REST_MS	20
+/* How long past its timeout a PMA query is taken to be stuck in the send queue. */
+#define STUCK_MS	5000
 
 /*
  * @replied, @reply and @wc_status belong to the handlers from the post until
@@ -24,21 +26,21 @@
  */
 struct request {
 	struct ibf_query q;
-	struct list_head entry;
+	struct list_head entry, posted;
 	struct ibf_mad *mad;
 	struct ib_ah *ah;
 	u16 pkey_index;
 	u32 tid;
 	unsigned int tries, wait_ms, left_ms;
 	ktime_t sent_at, due;
-	bool replied;
+	bool replied, stuck;
 	enum ib_wc_status wc_status;
 };
 
 struct lane {
 	struct ib_mad_agent *agent;
-	struct list_head retries;
-	unsigned int in_flight, live;
+	struct list_head posted, retries;
+	unsigned int in_flight, live, stuck;
 };
 
 struct ibf_mad {
@@ -125,7 +127,7 @@ static int post(struct request *req)
 	struct ib_mad_send_buf *buf;
 	int ret;
 
-	ret = agent ? resolve_address(req, agent) : -ENODEV;
+	ret = agent && !lane_of(req)->stuck ? resolve_address(req, agent) : -ENODEV;
 	if (ret)
 		return ret;
 	buf = ib_create_send_mad(agent, req->q.to.qpn, req->pkey_index, 0, IB_MGMT_MAD_HDR,
@@ -146,12 +148,20 @@ static int post(struct request *req)
 	return ret;
 }
 
+static void complete_query(struct request *req)
+{
+	lane_of(req)->live--;
+	req->q.complete(&req->q);
+}
+
 static void finish(struct request *req)
 {
 	if (req->ah)
 		rdma_destroy_ah(req->ah, RDMA_DESTROY_AH_SLEEPABLE);
-	lane_of(req)->live--;
-	req->q.complete(&req->q);
+	if (req->stuck)
+		lane_of(req)->stuck--;
+	else
+		complete_query(req);
 	list_add(&req->entry, &req->mad->spare);
 }
 
@@ -217,6 +227,7 @@ static void begin_try(struct request *req)
 	ret = is_abandoned(req) ? -ECANCELED : post(req);
 	if (!ret) {
 		lane_of(req)->in_flight++;
+		list_add_tail(&req->posted, &lane_of(req)->posted);
 		if (req->mad->stats)
 			ibf_stats_sent(req->mad->stats, &req->q);
 	} else if (ret == -ENOMEM) {
@@ -224,6 +235,34 @@ static void begin_try(struct request *req)
 		rest(req, MEMORY_REST_MS);
 	} else {
 		end_try(req, false);
+	}
+}
+
+static struct request *oldest_pma(struct ibf_mad *mad)
+{
+	return list_first_entry_or_null(&mad->lanes[IBF_LANE_PMA].posted, struct request, posted);
+}
+
+static ktime_t stuck_at(const struct request *req)
+{
+	return req ? ktime_add_ms(req->sent_at, req->wait_ms + STUCK_MS) : KTIME_MAX;
+}
+
+/*
+ * The MAD layer's clock starts when a send completes, which takes credits on
+ * any VL but 15. A fabric without credits must not keep the sweep from a node,
+ * so the query ends. The request stays, and the lane is closed, until it is back.
+ */
+static void end_stuck_queries(struct ibf_mad *mad)
+{
+	struct request *req;
+
+	while ((req = oldest_pma(mad)) && ktime_after(ktime_get(), stuck_at(req))) {
+		list_del(&req->posted);
+		lane_of(req)->in_flight--;
+		lane_of(req)->stuck++;
+		req->stuck = true;
+		complete_query(req);
 	}
 }
 
@@ -241,6 +280,11 @@ void ibf_mad_collect(struct ibf_mad *mad)
 		bool timed_out = req->wc_status == IB_WC_RESP_TIMEOUT_ERR;
 
 		list_del(&req->entry);
+		if (req->stuck) {
+			finish(req);
+			continue;
+		}
+		list_del(&req->posted);
 		lane_of(req)->in_flight--;
 		if (req->replied)
 			req->q.result = ibf_wire_check(&req->q);
@@ -249,6 +293,7 @@ void ibf_mad_collect(struct ibf_mad *mad)
 		end_try(req, timed_out || req->q.result == IBF_MALFORMED);
 	}
 
+	end_stuck_queries(mad);
 	list_for_each_entry_safe(req, tmp, &mad->resting, entry)
 		if (!ktime_before(ktime_get(), req->due))
 			list_move_tail(&req->entry, &lane_of(req)->retries);
@@ -314,14 +359,15 @@ void ibf_mad_submit(struct ibf_mad *mad)
 	req->tries = 0;
 	req->left_ms = timeouts * ibf_param(timeout_ms);
 	req->sent_at = 0;
+	req->stuck = false;
 	lane_of(req)->live++;
 	begin_try(req);
 }
 
 /* When ibf_mad_collect() must be called even without a kick. */
-ktime_t ibf_mad_deadline(const struct ibf_mad *mad)
+ktime_t ibf_mad_deadline(struct ibf_mad *mad)
 {
-	ktime_t deadline = KTIME_MAX;
+	ktime_t deadline = stuck_at(oldest_pma(mad));
 	struct request *req;
 
 	list_for_each_entry(req, &mad->resting, entry)
@@ -377,8 +423,10 @@ struct ibf_mad *ibf_mad_open(const struct ibf_local_port ports[IBF_LANES],
 	INIT_LIST_HEAD(&mad->done);
 	INIT_LIST_HEAD(&mad->spare);
 	INIT_LIST_HEAD(&mad->resting);
-	for (lane = 0; lane < IBF_LANES; lane++)
+	for (lane = 0; lane < IBF_LANES; lane++) {
+		INIT_LIST_HEAD(&mad->lanes[lane].posted);
 		INIT_LIST_HEAD(&mad->lanes[lane].retries);
+	}
 
 	for (lane = 0; lane < IBF_LANES && ports[lane].device; lane++) {
 		agent = ib_register_mad_agent(ports[lane].device, ports[lane].num,

@@ -41,7 +41,7 @@ bool ibf_mad_has_room(const struct ibf_mad *mad, enum ibf_lane lane);
 bool ibf_mad_retry(struct ibf_mad *mad, enum ibf_lane lane);
 struct ibf_query *ibf_mad_blank(struct ibf_mad *mad, enum ibf_lane lane, bool urgent);
 void ibf_mad_submit(struct ibf_mad *mad);
-ktime_t ibf_mad_deadline(const struct ibf_mad *mad);
+ktime_t ibf_mad_deadline(struct ibf_mad *mad);
 bool ibf_mad_is_idle(const struct ibf_mad *mad);
 
 #endif

@@ -14,6 +14,7 @@ struct cursor {
 	u64 key;	/* the next fabric number, node GUID or event */
 	u64 end;	/* events: the last that existed when the dump began */
 	u32 port;
+	bool light;	/* ports: without their counters */
 	bool done;
 };
 
@@ -104,7 +105,6 @@ static int dump_node(struct sk_buff *skb, struct netlink_callback *cb, struct ib
 static int dump_ports_of(struct sk_buff *skb, struct netlink_callback *cb,
 			 struct ibf_topology *topo, struct ibf_node *node, struct cursor *cursor)
 {
-	bool with_counters = !request_attr(cb, IB_FABRIC_A_NO_COUNTERS);
 	struct ibf_port *port;
 	void *hdr;
 	int ret;
@@ -113,7 +113,7 @@ static int dump_ports_of(struct sk_buff *skb, struct netlink_callback *cb,
 		if (!port->view.listed)
 			continue;
 		hdr = message_begin(skb, cb);
-		ret = message_end(skb, cb, hdr, !hdr || ibf_put_port(skb, port, with_counters));
+		ret = message_end(skb, cb, hdr, !hdr || ibf_put_port(skb, port, !cursor->light));
 		if (ret)
 			return ret;
 	}
@@ -136,6 +136,7 @@ static int dump_topology(struct sk_buff *skb, struct netlink_callback *cb,
 	if (IS_ERR(fabric))
 		return PTR_ERR(fabric);
 
+	cursor.light = request_attr(cb, IB_FABRIC_A_NO_COUNTERS);
 	down_read(&fabric->topo.lock);
 	cb->seq = fabric->topo.seq ?: 1;
 	ibf_for_each_node_from(node, &fabric->topo, cursor.key) {

@@ -99,6 +99,8 @@ static bool should_look(struct ibf_visit *visit, struct ibf_port *port, struct i
 		return routine && ibf_topology_has_room(sweep->topo, IBF_SLOTS, sweep->max_ports);
 	if (!port->linked)
 		return routine || !port->claims;
+	if (routine && port->incomplete)
+		return true;
 
 	/* Nobody else will read a host's port, or speak for it if ours is unknown. */
 	return !ibf_port_is_visited(port->peer) &&
@@ -301,6 +303,8 @@ static void answer_look(struct ibf_finding *f, enum ibf_result result, const u8 
 	} else if (result == IBF_BUSY) {
 		/* Something is there, so this is no silence; but it has no name. */
 		f->look = IBF_NOT_ASKED;
+		f->far_read = IBF_NOT_ASKED;
+		f->far_busy = true;
 		f->incomplete = true;
 	} else {
 		f->look = IBF_UNANSWERED;

@@ -77,8 +77,10 @@ static void graft(struct ibf_sweep *sweep, struct ibf_node *node, struct ibf_por
 	/* A parent that changed has perhaps changed its route, and so ours. */
 	if (node->via != via || (via && via->node->changed))
 		ibf_topology_touch(sweep->topo, node);
-	if (node->via != via)
+	if (node->via != via) {
 		node->horizon = sweep->clock;
+		node->doubts = 0;
+	}
 	node->routed = true;
 	node->via = via;
 	node->hops = via ? via->node->hops + 1 : 0;

@@ -9,6 +9,8 @@
 #define GATHER_MS		50
 /* After this long, further Reports wait for the commit. */
 #define MAX_GATHER_MS		500
+/* After this long, the commit no longer waits for new nodes to be explored. */
+#define MAX_DISCOVERY_MS	5000
 /* MADs that Reports may cause at once, and the time in which that refills. */
 #define TRAP_BURST		4096
 #define TRAP_REFILL_MS		16000
@@ -87,6 +89,11 @@ static bool try_commit(struct ibf_fabric *fabric)
 	struct ibf_schedule *s = &fabric->schedule;
 	struct ibf_sweep *sweep = &fabric->sweep;
 
+	if (sweep->nr_urgent && s->urgent_began && is_due(s, s->urgent_began, MAX_DISCOVERY_MS)) {
+		ibf_sweep_defer_new(sweep);
+		/* That may have left conclusions to draw before the commit. */
+		return !sweep->nr_urgent;
+	}
 	if (sweep->nr_urgent)
 		return false;
 	if (s->urgent_began &&
@@ -279,6 +286,7 @@ static void take_reports(struct ibf_fabric *fabric)
 					  TRAP_REFILL_MS);
 		else
 			s->flooded = true;
+		cond_resched();
 	}
 	ibf_fabric_kick(fabric);
 }

@@ -44,6 +44,7 @@ void ibf_sweep_dismiss(struct ibf_sweep *sweep, struct ibf_node *node)
 	ibf_sweep_set_urgent(sweep, node, false);
 	sweep->nr_due -= node->due;
 	node->due = false;
+	node->doubts = 0;
 	list_del_init(&node->queue);
 }
 
@@ -189,6 +190,16 @@ bool ibf_sweep_settle(struct ibf_sweep *sweep)
 		ibf_sweep_want(sweep, port, IBF_WANT_LOOK, true);
 	}
 	return true;
+}
+
+/* Leaving a node for later is safe only if no commit could report it lost. */
+void ibf_sweep_defer_new(struct ibf_sweep *sweep)
+{
+	struct ibf_node *node;
+
+	list_for_each_entry(node, &sweep->topo->routed, routed_entry)
+		if (!node->was_reachable)
+			ibf_sweep_set_urgent(sweep, node, false);
 }
 
 /* A link between visited ports has one turn, and its ends take the look in turns. */

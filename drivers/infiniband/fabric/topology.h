@@ -184,6 +184,7 @@ struct ibf_node_view {
  * @due: it has ports that want a visit
  * @urgent: a commit waits for that visit
  * @strikes: routes on which it has been silent since it last answered
+ * @doubts: visits that have failed on its present route since it became due
  * @retries: silent ports leading here that were tried again in @retry_pass
  * @retry_pass: see @retries
  * @horizon: its route must have been checked since this tick of the sweep's clock
@@ -220,7 +221,7 @@ struct ibf_node {
 	struct list_head routed_entry;
 
 	bool due, urgent;
-	u8 strikes, retries;
+	u8 strikes, doubts, retries;
 	u32 retry_pass;
 	u64 horizon, doubt_at;
 	struct list_head queue;

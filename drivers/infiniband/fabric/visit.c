@@ -140,19 +140,17 @@ static void question_done(struct ibf_visit *visit, const struct ibf_query *q)
 		believe(visit, port);
 }
 
-/* A node that says it is busy is there. Its ports are unknown, but its links stand. */
-static void give_up(struct ibf_visit *visit)
+/* The node is there, but cannot be read. Its ports are unknown, and its links stand. */
+static void give_up(struct ibf_sweep *sweep, struct ibf_node *node)
 {
-	struct ibf_sweep *sweep = visit->sweep;
-	struct ibf_node *node = visit->node;
 	struct ibf_port *port;
 
-	ibf_visit_abandon(visit);
 	ibf_for_each_port(port, node) {
 		if (!port->want)
 			continue;
 		port->want = 0;
 		port->fresh = false;
+		port->incomplete = true;
 		port->timed_out = false;
 		port->asked_at = sweep->clock;
 		port->looked_at = sweep->clock;
@@ -160,6 +158,9 @@ static void give_up(struct ibf_visit *visit)
 	}
 	ibf_sweep_dismiss(sweep, node);
 	ibf_topology_touch(sweep->topo, node);
+	ibf_for_each_port(port, node)
+		if (ibf_port_is_visited(port) && !port->valid)
+			ibf_learn_busy(sweep, port);
 }
 
 static void proof_done(struct ibf_visit *visit, const struct ibf_query *q)
@@ -169,15 +170,12 @@ static void proof_done(struct ibf_visit *visit, const struct ibf_query *q)
 	unsigned int num;
 
 	visit->proving = false;
-	if (q->result == IBF_BUSY) {
-		give_up(visit);
-		return;
-	}
 	if (q->result != IBF_OK || !ibf_wire_node_info(ibf_query_data(q), &info) ||
 	    info.guid != node->info.guid || !ibf_same_shape(node, &info) ||
 	    info.port != visit->entry_port) {
 		ibf_visit_abandon(visit);
-		ibf_learn_doubt(visit->sweep, node);
+		if (q->result == IBF_BUSY || !ibf_learn_doubt(visit->sweep, node))
+			give_up(visit->sweep, node);
 		return;
 	}
 
@@ -244,7 +242,8 @@ static bool next_proof(struct ibf_visit *visit, struct ibf_query *q)
 	q->attr = IBF_SMP_NODE_INFO;
 	q->step = STEP_PROOF;
 	/* If this one fails wrongly, a look from the parent sets it right. */
-	q->patience = visit->suspect && visit->route.hops ? IBF_WAIT_BRIEF : IBF_WAIT_FULL;
+	if (visit->suspect && visit->route.hops && !visit->node->doubts)
+		q->patience = IBF_WAIT_BRIEF;
 	visit->suspect = false;
 	visit->proving = true;
 	bitmap_copy(visit->covered, visit->unproven, IBF_SLOTS);

@@ -24,6 +24,7 @@ enum ibf_outcome {
  * @incomplete: a question to the visited node failed
  * @far_incomplete: a question to the far node failed
  * @timed_out: one of the failures was silence
+ * @far_busy: something at the far end says only that it is busy
  * @far_slow: the far end's answers came so far apart that it may have been replaced
  * @unstable: the link or its far end changed between two questions
  * @info: of the visited port
@@ -37,7 +38,7 @@ struct ibf_finding {
 	u8 want, step;
 	u8 read, look, far_read;
 	bool has_desc, has_switch_info, has_far_desc;
-	bool incomplete, far_incomplete, timed_out, far_slow, unstable;
+	bool incomplete, far_incomplete, timed_out, far_busy, far_slow, unstable;
 	struct ibf_port_info info, far_info;
 	struct ibf_node_info far;
 	struct ibf_switch_info switch_info;
@@ -102,7 +103,8 @@ bool ibf_port_is_spent(const struct ibf_sweep *sweep, const struct ibf_port *por
 void ibf_learn(struct ibf_sweep *sweep, struct ibf_port *port, const struct ibf_finding *f);
 void ibf_learn_identity(struct ibf_topology *topo, struct ibf_port *port,
 			const struct ibf_node_info *info);
-void ibf_learn_doubt(struct ibf_sweep *sweep, struct ibf_node *node);
+void ibf_learn_busy(struct ibf_sweep *sweep, struct ibf_port *port);
+bool ibf_learn_doubt(struct ibf_sweep *sweep, struct ibf_node *node);
 void ibf_learn_loss(struct ibf_sweep *sweep, struct ibf_node *node);
 
 #endif
