@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from bench import Topology, chain, fat_tree, fat_tree3, star, wait_for, wire
+from bench import Topology, chain, fat_tree, fat_tree3, parse_topology, star, wait_for, wire
 
 STOCK = pytest.mark.kernels("6.1", "6.12")
 
@@ -73,18 +73,49 @@ def test_a_large_generated_fabric_equals_ibnetdiscover(bench, build):
     check_discovery(bench, build())
 
 
-@pytest.mark.parametrize("name, counts, speeds", [
-    ("two-hosts", (1, 2, 2), {"SDR"}),
-    ("voltaire-lmc", (2, 4, 7), {"SDR"}),
-    ("lab-self-links", (2, 6, 10), {"SDR", "QDR", "FDR", "EDR"}),
-    ("sx6036-fdr10", (8, 144, 192), {"QDR", "FDR10"}),
-    ("avakas-qdr", (25, 281, 569), {"DDR", "QDR"}),
-    ("dgx-ndr", (40, 582, 1114), {"NDR"}),
-], ids=lambda value: value if isinstance(value, str) else "")
-def test_a_real_fabric_equals_ibnetdiscover(bench, real_fabric, name, counts, speeds):
-    found = check_discovery(bench, real_fabric(f"{name}.topo"), sysfs_detail="ports")
-    assert tuple(int(bench.read(f"{n}_count")) for n in ("switch", "ca", "link")) == counts
-    assert {port.speed for link in found.links() for port in link} == speeds
+# Switches, CAs and links; the speeds in use
+REAL = {
+    "two-hosts": ((1, 2, 2), {"SDR"}),
+    "voltaire-lmc": ((2, 4, 7), {"SDR"}),
+    "lab-self-links": ((2, 6, 10), {"SDR", "QDR", "FDR", "EDR"}),
+    "sx6036-fdr10": ((8, 144, 192), {"QDR", "FDR10"}),
+    "avakas-qdr": ((25, 281, 569), {"DDR", "QDR"}),
+    "dgx-ndr": ((40, 582, 1114), {"NDR"}),
+}
+LARGE = list(REAL)[3:]
+
+
+def check_real_fabric(bench, topology, name):
+    found = check_discovery(bench, topology, sysfs_detail="ports")
+    counts = tuple(int(bench.read(f"{kind}_count")) for kind in ("switch", "ca", "link"))
+    assert (counts, {port.speed for link in found.links() for port in link}) == REAL[name]
+
+
+@pytest.mark.parametrize("name", [name for name in REAL if name not in LARGE])
+def test_a_small_real_fabric_equals_ibnetdiscover(bench, real_fabric, name):
+    check_real_fabric(bench, real_fabric(f"{name}.topo"), name)
+
+
+@STOCK
+@pytest.mark.parametrize("name", LARGE)
+def test_a_large_real_fabric_equals_ibnetdiscover(bench, real_fabric, name):
+    check_real_fabric(bench, real_fabric(f"{name}.topo"), name)
+
+
+@pytest.mark.kernels("debug")
+@pytest.mark.parametrize("name", LARGE)
+def test_a_large_real_fabric_equals_its_dump(bench, real_fabric, name):
+    """Over netlink: under KASAN, ibnetdiscover and so many files would take minutes."""
+    def facts(topology):
+        return {(p.node.guid, p.node.kind, p.node.description, p.number, p.guid, p.width, p.speed,
+                 (p.node[0] if p.node.is_switch else p).lid, p.peer.node.guid, p.peer.number)
+                for link in topology.links() for p in link}
+
+    dump = real_fabric(f"{name}.topo")
+    bench.start(dump)
+    bench.load(sweep_interval_ms=0, counter_interval_ms=0, sysfs_detail="nodes")
+    assert facts(parse_topology(bench.ibfabric("topology").stdout)) == facts(dump)
+    assert bench.mads.device_sets() == []
 
 
 @STOCK
