@@ -88,7 +88,7 @@ class Kernel:
         self.image = self.directory / ("arch/x86/boot/bzImage" if self.debug else "vmlinuz")
 
     def build(self, module: str, into: Path) -> Path:
-        """Build "ib_fabric", "vhca" or "kunit" and return a private copy of the module."""
+        """Build "ib_fabric", or a module under tests/, and return a private copy of it."""
         tree = BUILD / self.name / self.directory.name
         make = ("make", "-s", "-j2", "KCFLAGS=-Werror")
         with _locked(f"{self.name}-{'vhca' if module == 'vhca' else 'module'}"):
