@@ -24,7 +24,10 @@ struct hca {
 
 static struct ib_client client;
 
-/* Returns whether the port's state changed. A port that cannot be asked is down. */
+/*
+ * Returns whether the port's state changed. A failed query is no news: memory may
+ * be short, and a device that has died is found out by the sweep that uses it.
+ */
 bool ibf_local_query(struct ibf_local *local)
 {
 	u8 old_state = local->state;
@@ -33,8 +36,8 @@ bool ibf_local_query(struct ibf_local *local)
 
 	if (!rdma_query_gid(local->port.device, local->port.num, 0, &gid))
 		local->guid = be64_to_cpu(gid.global.interface_id);
-	local->state = ib_query_port(local->port.device, local->port.num, &attr) ?
-		       IB_PORT_DOWN : attr.state;
+	if (!ib_query_port(local->port.device, local->port.num, &attr))
+		local->state = attr.state;
 	return local->state != old_state;
 }
 
@@ -145,8 +148,11 @@ static int add_device(struct ib_device *device)
 	struct ibf_local *local;
 	u32 num;
 
-	if (!hca)
+	if (!hca) {
+		/* ib_core drops the error, and does not offer the device again. */
+		ibdev_warn(device, KBUILD_MODNAME ": out of memory, not using this device\n");
 		return -ENOMEM;
+	}
 
 	rdma_for_each_port(device, num) {
 		/* Omni-Path has QP0, but another MAD format. An SMI device has no protocol. */

@@ -29,7 +29,7 @@ enum ibf_role {
  * @guid: from its GID table
  * @has_smi: it can send InfiniBand SMPs
  * @has_gsi: it can send other InfiniBand MADs
- * @selected: by the ports parameter, under this name or an earlier one
+ * @selected: by the ports parameter, under this name, an earlier one or a partner's
  * @had_event: set by the event handler
  * @state: enum ib_port_state
  * @info: its own NodeInfo; the GUID is 0 until it has given one

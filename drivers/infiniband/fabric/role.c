@@ -187,6 +187,9 @@ static void refresh_local(struct ibf_local *local, bool poll, bool new_key)
 
 	if (!local->has_smi && !local->has_gsi)
 		return;
+	/* A query is several firmware commands, and a host may have dozens of idle VFs. */
+	if (local->guid && (local->role == IBF_ROLE_NOT_SELECTED || local->role == IBF_ROLE_MUTE))
+		poll = false;
 	if (event || poll)
 		event |= ibf_local_query(local);
 	if (event)
@@ -203,9 +206,10 @@ static void screen_local(struct ibf_local *local)
 	struct ibf_local *partner = ibf_local_partner(local);
 	enum ibf_role role = max(local->role, IBF_ROLE_WAITING);
 
+	local->selected |= partner && partner->selected;
 	if (!local->has_smi) {
 		role = local->has_gsi ? IBF_ROLE_NO_SMI : IBF_ROLE_NOT_INFINIBAND;
-	} else if (!local->selected && !(partner && partner->selected)) {
+	} else if (!local->selected) {
 		role = IBF_ROLE_NOT_SELECTED;
 	} else if (!local->info.guid && ktime_before(ktime_get(), local->retry_at)) {
 		role = IBF_ROLE_MUTE;
