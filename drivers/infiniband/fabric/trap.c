@@ -10,7 +10,8 @@
 #define RENEW_MS		60000
 #define FIRST_WAIT_MS		250
 #define SILENT_AFTER		3
-#define UNSUBSCRIBE_WAIT_MS	250
+#define UNSUBSCRIBE_TRIES	3
+#define UNSUBSCRIBE_WAIT_MS	100
 
 static const u16 wanted_traps[] = { IBF_TRAP_LINK_STATE, IBF_TRAP_GID_IN, IBF_TRAP_GID_OUT };
 
@@ -27,6 +28,7 @@ static void send_informs(struct ibf_trap *trap, bool subscribe)
 	unsigned int i;
 
 	trap->tid += NR_TRAPS;
+	trap->leaving = !subscribe;
 	trap->unconfirmed = GENMASK(NR_TRAPS - 1, 0);
 	for (i = 0; i < NR_TRAPS; i++) {
 		ibf_wire_inform(mad, trap->tid + i, wanted_traps[i], ibf_ud_qpn(trap->ud),
@@ -41,13 +43,14 @@ static void take_response(struct ibf_trap *trap, const struct ibf_sa_message *ms
 
 	if (i >= NR_TRAPS || !(trap->unconfirmed & BIT(i)))
 		return;
-	if (msg->kind == IBF_SA_REFUSED) {
+	/* The SA refuses to end a subscription that it no longer has. */
+	if (msg->kind == IBF_SA_REFUSED && !trap->leaving) {
 		set_status(trap, IB_FABRIC_TRAPS_REFUSED);
 		return;
 	}
 
 	trap->unconfirmed &= ~BIT(i);
-	if (trap->unconfirmed)
+	if (trap->unconfirmed || trap->leaving)
 		return;
 	set_status(trap, IB_FABRIC_TRAPS_ACTIVE);
 	trap->failures = 0;
@@ -80,21 +83,29 @@ static bool find_sm(struct ibf_trap *trap, struct ib_port_attr *attr)
 	       attr->state == IB_PORT_ACTIVE && ibf_lid_is_unicast(attr->sm_lid);
 }
 
-/* An SM drops the subscriptions of a port that it has lost, so those need no word. */
-static void unsubscribe(struct ibf_trap *trap)
+static bool try_unsubscribe(struct ibf_trap *trap)
 {
 	ktime_t deadline = ktime_add_ms(ktime_get(), UNSUBSCRIBE_WAIT_MS);
 	struct ibf_sa_message msg;
+
+	send_informs(trap, false);
+	while (trap->unconfirmed && ktime_before(ktime_get(), deadline))
+		if (!ibf_trap_receive(trap, &msg))
+			usleep_range(500, 1000);
+	return !trap->unconfirmed;
+}
+
+/* An SM drops the subscriptions of a port that it has lost, so those need no word. */
+static void unsubscribe(struct ibf_trap *trap)
+{
+	unsigned int tries = UNSUBSCRIBE_TRIES;
 	struct ib_port_attr attr;
 
 	if (!trap->ud)
 		return;
-	if (!ibf_ud_is_broken(trap->ud) && find_sm(trap, &attr)) {
-		send_informs(trap, false);
-		while (trap->unconfirmed && ktime_before(ktime_get(), deadline))
-			if (!ibf_trap_receive(trap, &msg))
-				usleep_range(500, 1000);
-	}
+	if (!ibf_ud_is_broken(trap->ud) && find_sm(trap, &attr))
+		while (tries-- && !try_unsubscribe(trap))
+			;
 	ibf_ud_close(trap->ud);
 	trap->ud = NULL;
 }

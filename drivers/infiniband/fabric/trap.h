@@ -14,6 +14,7 @@
  * @pkey_index: the QP's
  * @due: when to subscribe, again or anew
  * @tid: of the first request of the current attempt
+ * @leaving: that attempt is to unsubscribe
  * @unconfirmed: mask of the requests of that attempt that the SA has not accepted
  * @failures: attempts in a row that were not accepted
  * @status: enum ib_fabric_traps; anyone may READ_ONCE() it
@@ -26,6 +27,7 @@ struct ibf_trap {
 	u16 pkey_index;
 	ktime_t due;
 	u32 tid;
+	bool leaving;
 	u8 unconfirmed, failures, status;
 	atomic64_t reports;
 };

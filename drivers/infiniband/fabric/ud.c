@@ -3,12 +3,14 @@
  * On QP1, Reports go to whoever registered for that method, and there can be
  * only one. A QP of our own takes nothing from anybody.
  */
+#include <linux/delay.h>
 #include <linux/slab.h>
 #include <rdma/ib_mad.h>
 
 #include "ud.h"
 
 #define RING		64
+#define DRAIN_MS	1000
 #define GRH_SIZE	sizeof(struct ib_grh)
 #define BUF_SIZE	(GRH_SIZE + IBF_MAD_SIZE)
 
@@ -71,8 +73,10 @@ static void post_recv(struct ibf_ud *ud, struct buffer *buf)
 	struct ib_sge sge = hand_over(ud, buf, BUF_SIZE, DMA_FROM_DEVICE);
 	struct ib_recv_wr wr = { .wr_cqe = &buf->cqe, .sg_list = &sge, .num_sge = 1 };
 
-	if (ib_post_recv(ud->qp, &wr, NULL))
+	if (ib_post_recv(ud->qp, &wr, NULL)) {
 		WRITE_ONCE(ud->broken, true);
+		WRITE_ONCE(buf->posted, false);
+	}
 }
 
 /* Like any datagram, it may be lost: here, if the queue is full. */
@@ -233,13 +237,29 @@ static int start_qp(struct ibf_ud *ud, u16 pkey_index)
 }
 
 /*
- * There is no need to drain: no buffer waits for its completion to be freed,
- * and once the QP and the CQ are gone, neither the device nor a handler is left.
+ * A completion that comes while the CQ is being freed would queue its work too
+ * late. Unlike ib_drain_qp(), this does not wait for ever on a device that died.
  */
+static void drain(struct ibf_ud *ud)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+	ktime_t deadline = ktime_add_ms(ktime_get(), DRAIN_MS);
+	unsigned int i;
+
+	if (ib_modify_qp(ud->qp, &attr, IB_QP_STATE))
+		return;
+	for (i = 0; i < RING; i++)
+		while ((is_posted(&ud->send[i]) || is_posted(&ud->recv[i])) &&
+		       ktime_before(ktime_get(), deadline))
+			usleep_range(100, 200);
+}
+
 void ibf_ud_close(struct ibf_ud *ud)
 {
-	if (!IS_ERR_OR_NULL(ud->qp))
+	if (!IS_ERR_OR_NULL(ud->qp)) {
+		drain(ud);
 		ib_destroy_qp(ud->qp);
+	}
 	if (!IS_ERR_OR_NULL(ud->cq))
 		ib_free_cq(ud->cq);
 	if (ud->ah)
