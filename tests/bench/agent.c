@@ -194,7 +194,7 @@ static void walk(FILE *out, int fd, const char *names, int only)
 				continue;
 			fprintf(out, "d%s%c%c", name, 0, 0);
 			walk(out, openat(fd, name, O_RDONLY | O_CLOEXEC), names,
-			     only && !listed);
+			     only && (!listed || strstr(names, "/counters//")));
 			fwrite("u\0", 1, 3, out);
 			continue;
 		}

@@ -241,7 +241,8 @@ class Guest:
         """A directory as nested dicts. A link is its target, an unreadable file None.
 
         skip leaves out files and directories by name. only names the files to read,
-        and leaves out counters/ unless it is named too.
+        and leaves out counters/ unless it is named too: "counters" is all of
+        it, and "counters/" the files named.
         """
         wanted = list(only)
         names = "/" + "/".join(wanted or skip) + "/"
