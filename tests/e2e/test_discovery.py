@@ -113,7 +113,7 @@ def test_a_large_real_fabric_equals_its_dump(bench, real_fabric, name):
 
     dump = real_fabric(f"{name}.topo")
     bench.start(dump)
-    bench.load(sweep_interval_ms=0, counter_interval_ms=0, sysfs_detail="nodes")
+    bench.load(sweep_interval_ms=0, counter_interval_ms=0, sysfs_detail="nodes", timeout_ms=2000)
     assert facts(parse_topology(bench.ibfabric("topology").stdout)) == facts(dump)
     assert bench.mads.device_sets() == []
 
