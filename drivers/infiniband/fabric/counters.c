@@ -76,10 +76,21 @@ void ibf_round_begin(struct ibf_round *round, const struct ibf_refresh *refresh)
 
 static void job_free(struct job *job)
 {
+	struct ibf_round *round = job->round;
+
 	list_del(&job->entry);
 	job->owner->node->pins--;
-	job->round->nr_jobs--;
-	kvfree(job);
+	round->nr_jobs--;
+	if (round->more)
+		ibf_pool_put(&round->pool, job, struct_size(job, samples, job->nr_samples));
+	else
+		kvfree(job);
+}
+
+static void begin_no_more_jobs(struct ibf_round *round)
+{
+	round->more = false;
+	ibf_pool_drain(&round->pool);
 }
 
 /* Jobs with queries under way go when those have come back. */
@@ -87,7 +98,7 @@ void ibf_round_stop(struct ibf_round *round)
 {
 	struct job *job, *tmp;
 
-	round->more = false;
+	begin_no_more_jobs(round);
 	round->stopped = true;
 	list_splice_init(&round->proving, &round->reading);
 	list_for_each_entry_safe(job, tmp, &round->reading, entry)
@@ -165,7 +176,7 @@ static void plan_samples(struct job *job)
 static bool job_start(struct ibf_round *round, struct ibf_port *owner, bool refresh)
 {
 	unsigned int i, nr = ports_behind(owner);
-	struct job *job = kvzalloc(struct_size(job, samples, nr), GFP_KERNEL);
+	struct job *job = ibf_pool_zalloc(&round->pool, struct_size(job, samples, nr));
 
 	if (!job)
 		return false;
@@ -213,9 +224,10 @@ static bool start_next_job(struct ibf_round *round)
 		struct ibf_agent *agent;
 		bool refresh;
 
-		round->more = owner;
-		if (!owner)
+		if (!owner) {
+			begin_no_more_jobs(round);
 			break;
+		}
 		agent = &owner->agent;
 		refresh = ibf_refresh_covers(&round->refresh, ibf_port_phase(owner));
 

@@ -11,6 +11,7 @@
  * @refresh: whose ClassPortInfo is read again, and whose back-off is cut short
  * @reading: jobs that send PMA queries
  * @proving: jobs that wait to send their NodeInfo
+ * @pool: memory of jobs that have ended, while there are more to begin
  * @nr_jobs: all jobs
  * @next_guid: the node at which to go on
  * @next_port: and its port
@@ -23,6 +24,7 @@ struct ibf_round {
 	struct ibf_sweep *sweep;
 	struct ibf_refresh refresh;
 	struct list_head reading, proving;
+	struct ibf_pool pool;
 	unsigned int nr_jobs;
 	u64 next_guid;
 	unsigned int next_port;

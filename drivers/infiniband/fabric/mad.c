@@ -60,6 +60,11 @@ static struct lane *lane_of(struct request *req)
 	return &req->mad->lanes[req->q.channel == IBF_PMA ? IBF_LANE_PMA : IBF_LANE_SMP];
 }
 
+static bool is_open(const struct lane *lane)
+{
+	return lane->agent && !lane->stuck;
+}
+
 /* The handlers run on threads that also carry the SM's traffic: they only copy and queue. */
 static void recv_handler(struct ib_mad_agent *agent, struct ib_mad_send_buf *buf,
 			 struct ib_mad_recv_wc *wc)
@@ -127,7 +132,7 @@ static int post(struct request *req)
 	struct ib_mad_send_buf *buf;
 	int ret;
 
-	ret = agent && !lane_of(req)->stuck ? resolve_address(req, agent) : -ENODEV;
+	ret = is_open(lane_of(req)) ? resolve_address(req, agent) : -ENODEV;
 	if (ret)
 		return ret;
 	buf = ib_create_send_mad(agent, req->q.to.qpn, req->pkey_index, 0, IB_MGMT_MAD_HDR,
@@ -234,6 +239,9 @@ static void begin_try(struct request *req)
 		/* Our own shortage must never look like a silent node. */
 		rest(req, MEMORY_REST_MS);
 	} else {
+		/* A lane that is closed stays so for longer than a query would wait. */
+		if (!is_open(lane_of(req)))
+			req->left_ms = req->wait_ms;
 		end_try(req, false);
 	}
 }

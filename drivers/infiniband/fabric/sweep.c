@@ -46,6 +46,8 @@ void ibf_sweep_dismiss(struct ibf_sweep *sweep, struct ibf_node *node)
 	node->due = false;
 	node->doubts = 0;
 	list_del_init(&node->queue);
+	if (!sweep->nr_due)
+		ibf_pool_drain(&sweep->pool);
 }
 
 void ibf_sweep_wake(struct ibf_sweep *sweep, struct ibf_port *port)

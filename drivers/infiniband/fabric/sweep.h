@@ -12,6 +12,7 @@
 
 #include <linux/hash.h>
 
+#include "pool.h"
 #include "topology.h"
 
 #define IBF_WANT_ROUTINE	BIT(0)	/* its turn in a whole sweep */
@@ -51,6 +52,7 @@ static inline u8 ibf_back_off(u8 *misses)
  * @ready: due nodes that may be able to start, routine and urgent
  * @stranded: due nodes whose route is broken
  * @visits: running visits, the oldest first
+ * @pool: memory of visits that have ended, while any node is due
  * @nr_visits: their number
  * @nr_due: nodes that are due or being visited
  * @nr_urgent: those of them that a commit must wait for
@@ -66,6 +68,7 @@ struct ibf_sweep {
 	struct ibf_topology *topo;
 	u32 max_ports;
 	struct list_head ready[2], stranded, visits;
+	struct ibf_pool pool;
 	unsigned int nr_visits, nr_due, nr_urgent;
 	struct list_head hints[2], claims, settling;
 	u64 clock;

@@ -13,12 +13,17 @@
 /* After this many timeouts, the node is spared the rest of the questions. */
 #define MAX_TIMEOUTS	2
 
+static size_t visit_size(const struct ibf_node *node)
+{
+	return sizeof(struct ibf_visit) + (node->info.num_ports + 1) * sizeof(struct ibf_finding);
+}
+
 bool ibf_visit_start(struct ibf_sweep *sweep, struct ibf_node *node)
 {
 	struct ibf_visit *visit;
 	struct ibf_port *port;
 
-	visit = kvzalloc(struct_size(visit, findings, node->info.num_ports + 1), GFP_KERNEL);
+	visit = ibf_pool_zalloc(&sweep->pool, visit_size(node));
 	if (!visit)
 		return false;
 	visit->sweep = sweep;
@@ -72,11 +77,14 @@ void ibf_visit_abandon(struct ibf_visit *visit)
 
 static void end_if_done(struct ibf_visit *visit)
 {
+	struct ibf_sweep *sweep = visit->sweep;
+	struct ibf_node *node = visit->node;
+
 	if (visit->in_flight || visit->nr_busy || !bitmap_empty(visit->own, IBF_SLOTS))
 		return;
 	detach_visit(visit);
-	ibf_sweep_dismiss(visit->sweep, visit->node);
-	kvfree(visit);
+	ibf_pool_put(&sweep->pool, visit, visit_size(node));
+	ibf_sweep_dismiss(sweep, node);
 }
 
 static void take_port(struct ibf_visit *visit, struct ibf_port *port)
