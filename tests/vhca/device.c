@@ -13,6 +13,10 @@ struct vhca_port vhca_ports[VHCA_PORTS];
 static struct vhca_record orders[ORDERS];
 static unsigned int orders_head, orders_tail;
 
+static unsigned int failing_queries;
+module_param(failing_queries, uint, 0644);
+MODULE_PARM_DESC(failing_queries, "This many of the next port queries fail");
+
 static struct vhca_port_state vhca_state(struct ib_device *ib, u32 port_num)
 {
 	struct vhca_port_state state;
@@ -44,7 +48,12 @@ static int vhca_query_device(struct ib_device *ib, struct ib_device_attr *attr,
 static int vhca_query_port(struct ib_device *ib, u32 port_num, struct ib_port_attr *attr)
 {
 	struct vhca_port_state state = vhca_state(ib, port_num);
+	unsigned int failing = READ_ONCE(failing_queries);
 
+	if (failing) {
+		cmpxchg(&failing_queries, failing, failing - 1);
+		return -ENOMEM;
+	}
 	attr->state = state.state;
 	attr->phys_state = state.phys_state;
 	attr->lid = state.lid;

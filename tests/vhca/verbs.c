@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* As much of the verbs as MAD traffic needs: datagram QPs, CQs and address handles. */
+#include <linux/moduleparam.h>
+
 #include "vhca.h"
 
 #define QKEY_FROM_QP BIT(31)
@@ -36,6 +38,15 @@ struct vhca_qp {
 	u8 port_num;
 	bool signal_all;
 };
+
+/* A send that waits for credits */
+struct vhca_held {
+	struct list_head entry;
+	struct ib_wc wc;
+};
+
+static LIST_HEAD(held_sends);
+static bool no_credits;
 
 #define to_ah(p) container_of(p, struct vhca_ah, ib)
 #define to_cq(p) container_of(p, struct vhca_cq, ib)
@@ -121,6 +132,47 @@ static void vhca_complete(struct ib_cq *ib, const struct ib_wc *wc)
 		ib->comp_handler(ib, ib->cq_context);
 	}
 }
+
+/* Completes the held sends of one QP, or of all. */
+static void vhca_release(const struct ib_qp *qp, enum ib_wc_status status)
+{
+	struct vhca_held *held, *tmp;
+
+	list_for_each_entry_safe(held, tmp, &held_sends, entry) {
+		if (qp && held->wc.qp != qp)
+			continue;
+		held->wc.status = status;
+		vhca_complete(held->wc.qp->send_cq, &held->wc);
+		list_del(&held->entry);
+		kfree(held);
+	}
+}
+
+static int vhca_hold(const struct ib_wc *wc)
+{
+	struct vhca_held *held = kmalloc(sizeof(*held), GFP_ATOMIC);
+
+	if (!held)
+		return -ENOMEM;
+	held->wc = *wc;
+	list_add_tail(&held->entry, &held_sends);
+	return 0;
+}
+
+static int vhca_set_no_credits(const char *text, const struct kernel_param *kp)
+{
+	int err;
+
+	spin_lock_irq(&vhca_lock);
+	err = param_set_bool(text, kp);
+	if (!no_credits)
+		vhca_release(NULL, IB_WC_SUCCESS);
+	spin_unlock_irq(&vhca_lock);
+	return err;
+}
+
+module_param_call(no_credits, vhca_set_no_credits, param_get_bool, &no_credits, 0644);
+MODULE_PARM_DESC(no_credits, "Only SMPs are sent; other sends complete, lost, when this ends");
 
 static void vhca_purge_cq(struct vhca_cq *cq, const struct ib_qp *qp)
 {
@@ -231,6 +283,8 @@ static int vhca_modify_qp(struct ib_qp *ib, struct ib_qp_attr *attr, int mask,
 	if (mask & IB_QP_PKEY_INDEX)
 		qp->pkey_index = attr->pkey_index;
 	qp->state = next;
+	if (next == IB_QPS_ERR)
+		vhca_release(ib, IB_WC_WR_FLUSH_ERR);
 	while (next == IB_QPS_ERR && qp->count)
 		vhca_flush_recv(qp, vhca_take_recv(qp).wr_id);
 	if (next == IB_QPS_RESET)
@@ -245,6 +299,7 @@ static int vhca_destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
 
 	spin_lock_irq(&vhca_lock);
 	list_del(&qp->entry);
+	vhca_release(ib, IB_WC_WR_FLUSH_ERR);
 	vhca_purge_cq(to_cq(ib->send_cq), ib);
 	vhca_purge_cq(to_cq(ib->recv_cq), ib);
 	spin_unlock_irq(&vhca_lock);
@@ -298,16 +353,19 @@ static int vhca_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
 	spin_lock_irqsave(&vhca_lock, flags);
 	for (; wr; wr = wr->next) {
 		struct ib_wc wc = { .wr_id = wr->wr_id, .qp = ib, .opcode = IB_WC_SEND };
+		bool hold = no_credits && ib->qp_type != IB_QPT_SMI && qp->state == IB_QPS_RTS;
 
 		if (qp->state == IB_QPS_ERR)
 			wc.status = IB_WC_WR_FLUSH_ERR;
+		else if (hold)
+			err = vhca_hold(&wc);
 		else
 			err = vhca_send_one(qp, wr);
 		if (err) {
 			*bad_wr = wr;
 			break;
 		}
-		if (wc.status || qp->signal_all || wr->send_flags & IB_SEND_SIGNALED)
+		if (!hold && (wc.status || qp->signal_all || wr->send_flags & IB_SEND_SIGNALED))
 			vhca_complete(ib->send_cq, &wc);
 	}
 	spin_unlock_irqrestore(&vhca_lock, flags);
