@@ -287,6 +287,8 @@ class Bridge:
         traffic.sent[x.mgmt_class, x.method, x.attribute] += 1
         if x.method == wire.SET:
             traffic.sets.append(x)
+        if x.method == wire.REPORT_RESP:
+            traffic.report_responses.append(x)
         if x.method & wire.RESPONSE or x.method == wire.TRAP_REPRESS:
             self._pass_response(x)
             return

@@ -116,6 +116,7 @@ class Traffic:
         self.latency = 0.0  # seconds added to every reply
         self.hooks: list[Hook] = []
         self.sets: list[Exchange] = []  # every Set from the guest; reset() keeps them
+        self.report_responses: list[Exchange] = []  # likewise
         self.in_flight: Counter[str] = Counter()
         self.in_flight_at: Counter[tuple[Node, str]] = Counter()
         self.reset()

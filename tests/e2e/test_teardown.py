@@ -1,0 +1,264 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Devices and the module going at the worst moment, and memory running out.
+
+The bench fails a test on any complaint of KASAN or lockdep, and the run on any leak.
+"""
+
+import errno
+import signal
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from bench import star, wait_for, wire
+from bench.host import PATIENT, UNTIMED, Failslab, report, roles, told, wait_roles, wait_traps
+from bench.scenario import CLASS, DEBUGFS
+
+pytestmark = pytest.mark.kernels("debug")
+
+# Each phase, and the MADs that keep the module in it while they go unanswered
+PHASES = {
+    "probe": None,
+    "first sweep": {"node": "host1"},
+    "subscription": {"attribute": wire.INFORM_INFO},
+    "sweep": {"node": "host1", "mgmt_class": wire.SMP_DR},
+    "counter round": {"mgmt_class": wire.PMA},
+    "following a Report": {"node": "switch0"},
+    "failover": {"node": "host1"},
+}
+# Longer than the test waits for the module to let go
+ENDLESS = UNTIMED | {"timeout_ms": 60000, "sysfs_detail": "counters"}
+EARLY = ("probe", "first sweep", "subscription")
+
+
+class Readers:
+    """Read sysfs, debugfs and netlink over and over, and print a line for each turn."""
+
+    def __init__(self, bench):
+        def each(*patterns):
+            return f'for f in {" ".join(patterns)}; do read -r _ <"$f"; done'
+
+        command = bench.machine.install("ibfabric")
+        self.jobs = [bench.guest.spawn(f"exec 2>&-; while :; do {job}; echo; done") for job in (
+            each(f"{CLASS}/*/status {CLASS}/*/ibdev {CLASS}/*/nodes/*/dr_path",
+                 f"{CLASS}/*/nodes/*/ports/1/state {CLASS}/*/nodes/*/ports/1/counters/sym*"),
+            each(f"{DEBUGFS}/local_ports {DEBUGFS}/*/*"),
+            f"{command} links >/dev/null")]
+        self.send(signal.SIGSTOP)
+
+    def send(self, number):
+        for job in self.jobs:
+            job.started.wait(60)
+            job.guest.request("k", str(job.pid), number=number).finish()
+
+    @contextmanager
+    def running(self):
+        """They take all of the guest's time, so they run only when it matters."""
+        before = [len(job.out) for job in self.jobs]
+        self.send(signal.SIGCONT)
+        wait_for(lambda: all(len(job.out) > n for job, n in zip(self.jobs, before)), "the readers")
+        yield
+        self.send(signal.SIGSTOP)
+
+
+def start_rescan(bench):
+    return bench.guest.start_write(bench.path("rescan"), 1)
+
+
+def rescan_is_waiting(bench):
+    """It is a thread of the guest's agent, the shell's parent."""
+    return "rescan" in bench.guest.run("cat /proc/$PPID/task/*/wchan", check=False).stdout
+
+
+def enter(bench, phase, hooks):
+    """Add a device, and bring the module into the phase. Returns it and a waiting rescan."""
+    def hold():
+        return hooks.enter_context(bench.mads.drop(**PHASES[phase]) if PHASES[phase] else
+                                   bench.mads.delay(1, when=lambda x: x.hop0))
+
+    if phase in EARLY:
+        hook = hold()
+        device = bench.add_hca("host0")
+        wait_for(lambda: hook.hits, phase, interval=0.002)
+        if phase != "first sweep":
+            return device, None
+    else:
+        informs = hooks.enter_context(bench.mads.hook(id, attribute=wire.INFORM_INFO))
+        device = bench.add_hca("host0")
+        wait_for(lambda: informs.hits and bench.read("status") == "ok", "the fabric")
+        hook = hold()
+    if phase == "failover":
+        first, device = device, bench.add_hca("host2")
+        wait_roles(bench, {f"{device.name}:1": "standby"})
+        bench.remove_hca(first)
+    elif phase == "following a Report":
+        bench.bridge.inject(device.ports[0], report(128, bench.subnet.lid("switch0")),
+                            device.ports[0].private_qp, bench.subnet.lid("host0"))
+    if phase in ("failover", "following a Report"):
+        wait_for(lambda: hook.hits, phase)
+
+    rescan = start_rescan(bench)
+    wait_for(lambda: hook.hits and rescan_is_waiting(bench), f"a rescan to wait in {phase}")
+    return device, rescan
+
+
+def unload_when_free(bench):
+    """An open debugfs file or a running dump holds the module."""
+    def unloaded():
+        code = bench.guest.start_rmmod("ib_fabric").wait(50).returncode
+        assert code in (0, errno.EAGAIN)
+        return not code
+
+    wait_for(unloaded, "rmmod")
+
+
+@pytest.mark.parametrize("what", ["device", "module"])
+def test_it_goes_in_every_phase_under_readers(bench, what):
+    bench.start(star(3, ports=3), at=False)
+    readers = Readers(bench)
+    for phase in PHASES:
+        if not bench.loaded:
+            bench.load(wait=False, **ENDLESS)
+        with ExitStack() as hooks:
+            device, rescan = enter(bench, phase, hooks)
+            with readers.running():
+                unload_when_free(bench) if what == "module" else bench.remove_hca(device)
+        if rescan:
+            assert rescan.wait(50).returncode == (
+                errno.ENODEV if what == "module" else errno.ENETDOWN), phase
+        if what == "module":
+            assert not bench.guest.exists(CLASS) and not bench.guest.exists(DEBUGFS), phase
+            bench.remove_hca(device)
+        else:
+            wait_for(lambda: all(bench.read("status", n) == "offline" for n in bench.fabrics()))
+            assert roles(bench) == {}, phase
+    bench.guest.kill_jobs()
+
+    if what == "module":
+        bench.load(wait=False, **UNTIMED)
+    bench.add_hca("host0")
+    wait_for(lambda: bench.fabrics() == [0] and bench.read("status") == "ok")
+    bench.rescan()
+    assert bench.read("link_count") == "3"
+    assert set(told(bench.events())) <= {"ready", "offline"}
+
+
+def test_the_device_and_the_module_go_at_once(bench):
+    bench.start(star(ports=2), at=False)
+    for _ in range(3):
+        device = bench.add_hca("host0")
+        bench.load(**UNTIMED)
+        with bench.mads.drop(node="host1") as hook:
+            rescan = start_rescan(bench)
+            wait_for(lambda: hook.hits)
+            removal = bench.start_hca_removal(device)
+            bench.unload()
+            bench.bridge.wait(removal, "the removal")
+        assert rescan.wait().returncode in (errno.ENODEV, errno.ENETDOWN)
+
+
+def test_a_signal_ends_a_waiting_rescan(bench):
+    bench.start(star(ports=2))
+    bench.load(**UNTIMED)
+    hook = bench.mads.drop(node="host1")
+    rescan = bench.guest.spawn(f"echo 1 >{bench.path('rescan')}")
+    wait_for(lambda: hook.hits)
+    assert rescan.kill(signal.SIGTERM).returncode
+
+
+def cycle(bench, times):
+    """Unload at once, or after so many MADs: anywhere up to the second counter round."""
+    bench.start(star(ports=2))
+    for n in range(times):
+        enough = bench.mads.count() + n * 7 % 50
+        bench.load(wait=False, **PATIENT | {"sysfs_detail": "counters"}, sweep_interval_ms=100,
+                   counter_interval_ms=100)
+        wait_for(lambda: bench.mads.count() >= enough, interval=0.001)
+        bench.unload()
+    bench.load(**PATIENT)
+    assert (bench.read("status"), bench.read("link_count")) == ("ok", "2")
+    assert set(told(bench.events())) == {"ready"}
+
+
+def test_loading_and_unloading_10_times(bench):
+    cycle(bench, 10)
+
+
+@pytest.mark.kernels("6.12")
+def test_loading_and_unloading_200_times(bench):
+    cycle(bench, 200)
+
+
+@pytest.mark.slow
+def test_loading_and_unloading_200_times_under_the_checkers(bench):
+    cycle(bench, 200)
+
+
+@pytest.fixture
+def failslab(bench):
+    failslab = Failslab(bench)
+    yield failslab
+    failslab.stop()
+
+
+def files(tree, path=""):
+    return {name for key, value in tree.items() for name in (
+        files(value, f"{path}{key}/") if isinstance(value, dict) else [path + key])}
+
+
+def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
+    bench.start(star(ports=2))
+    parameters = UNTIMED | {"sysfs_detail": "counters"}
+    bench.load_idle(**parameters)
+    whole = files(bench.snapshot())
+    bench.unload()
+
+    outcomes = set()
+    for every in 1, 2, 3, 5, 11, 17, 29, 47, 83, 131:
+        failslab.start(every, times=8)
+        try:
+            bench.load(wait=False, **parameters)
+        except OSError as error:
+            outcomes.add(error.errno)
+            assert not bench.guest.exists(CLASS)
+            continue
+        outcomes.add(0)
+        bench.wait_generation(1)
+        bench.rescan()
+        assert failslab.failed
+        failslab.stop()
+        bench.rescan()
+        wait_for(lambda: files(bench.snapshot()) == whole, f"every file, after 1 in {every} failed")
+        assert (bench.fabrics(), bench.read("status")) == ([0], "ok")
+        bench.unload()
+    assert outcomes == {0, errno.ENOMEM}
+    assert set(told(bench.events())) == {"ready"}
+
+
+@pytest.mark.parametrize("every", [1, 7])
+def test_a_lack_of_memory_is_not_taken_for_a_fault_of_the_fabric(bench, failslab, every):
+    topology = star(3, ports=4)
+    topology.ca("new")
+    subnet = bench.start(topology, sm="host1")
+    bench.add_hca("host2")
+    bench.load(**UNTIMED | {"sysfs_detail": "counters"})
+    wait_roles(bench, {"mlx5_1:1": "standby"})
+    bench.rescan()
+    bench.events()
+
+    failslab.start(every)
+    subnet.plug("switch0:4", "new")
+    rescan = start_rescan(bench)
+    wait_for(lambda: failslab.failed > 10)
+    failed = failslab.failed
+    bench.remove_hca(bench.hcas[0])
+    wait_for(lambda: failslab.failed > failed)
+    failslab.stop()
+    assert rescan.wait().returncode in (0, errno.ENETDOWN)
+
+    wait_roles(bench, {"mlx5_1:1": "observer fabric0"})
+    wait_traps(bench)
+    bench.rescan()
+    assert bench.port("new")["counters"]
+    assert set(told(bench.events())) <= {"node_found new", "link_up switch0:4", "offline", "ready"}
+    bench.assert_matches_ibnetdiscover()

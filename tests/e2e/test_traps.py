@@ -1,0 +1,275 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Hearing of changes from the SA. No timer runs here, so every event is owed to a Report."""
+
+import random
+import time
+
+import pytest
+
+from bench import fat_tree, star, wait_for, wire
+from bench.host import UNTIMED, report, status, told, wait_roles, wait_traps
+
+pytestmark = pytest.mark.kernels("debug")
+
+TRAPS = {64, 65, 128}
+INFORM_INFO = {"mgmt_class": wire.SA, "attribute": wire.INFORM_INFO}
+
+
+class Sa:
+    """What passes between the module and the SA from now on."""
+
+    def __init__(self, bench):
+        self.bench = bench
+        self.informs = bench.mads.record(**INFORM_INFO)
+        self.reports = bench.mads.record(mgmt_class=wire.SA, method=wire.REPORT)
+
+    def wait_accepted(self, subscribe=True, when=lambda x: True):
+        """Wait until OpenSM has agreed to each trap, and forget the exchanges so far."""
+        wait_for(lambda: TRAPS == {
+            int.from_bytes(x.request[82:84], "big") for x in list(self.informs)
+            if x.request[79] == subscribe and x.reply[3:6] == b"\x81\0\0" and when(x)},
+            f"InformInfo with Subscribe={subscribe:d} to be accepted", 45)
+        self.last = self.informs[-1]
+        self.informs.clear()
+
+    def inject(self, mad, from_lid=None):
+        self.bench.bridge.inject(self.last.source, mad, self.last.qp, from_lid or self.last.lid)
+
+    def wait_answered(self, *reports):
+        tids = {bytes(mad[8:16]) for mad in reports}
+        wait_for(lambda: tids <= {x.request[8:16] for x in self.bench.mads.report_responses},
+                 "a ReportResp to each Report", interval=0.005)
+
+
+def listen(bench, topology, sm=True, **parameters):
+    bench.start(topology, sm=sm)
+    sa = Sa(bench)
+    bench.load(**UNTIMED | parameters)
+    sa.wait_accepted()
+    bench.wait_event("ready")
+    bench.events()
+    return sa
+
+
+def assert_hears(bench, host):
+    bench.subnet.pull(host)
+    bench.wait_event("node_lost", IB_NODE_HOST=host)
+
+
+def test_it_subscribes_answers_and_hears_a_cable_go_and_return(bench):
+    sa = listen(bench, star(3, ports=3))
+    assert sa.last.qp > 1 and sa.last.request[84:87] == sa.last.qp.to_bytes(3, "big")
+    assert (sa.last.lid, sa.last.remote_qp) == (bench.subnet.lid("host0"), 1)
+
+    assert_hears(bench, "host2")
+    assert told(bench.events()) == ["link_down switch0:3", "node_lost host2"]
+    bench.subnet.plug("host2")
+    bench.wait_event("link_up")
+    assert told(bench.events()) == ["link_up switch0:3", "node_found host2"]
+
+    wait_for(lambda: TRAPS == {int.from_bytes(x.data[4:6], "big") for x in sa.reports})
+    sa.wait_answered(*(x.reply for x in sa.reports))
+    wait_for(lambda: f"working, {len(sa.reports)} reports" in bench.ibfabric("status").stdout)
+    assert bench.mads.device_sets() == []
+
+
+def test_a_link_that_the_sm_is_slow_to_activate_is_heard_of(bench):
+    sa = listen(bench, star(3, ports=3))
+    assert_hears(bench, "host2")
+    lid = bench.subnet.lid("switch0")
+    bench.subnet.stop_sm()
+    bench.subnet.plug("host2")
+    sa.inject(report(128, lid))
+    bench.wait_event("node_found")
+    assert "link_up switch0:3" not in told(bench.events())
+    # No Report tells of the step to Active.
+    bench.subnet.run("ibportstate", "-D", "0,1", "3", "arm")
+    bench.subnet.run("ibportstate", "-D", "0,1,3", "1", "arm")
+    bench.subnet.run("ibportstate", "-D", "0,1", "3", "active")
+    bench.subnet.run("ibportstate", "-D", "0,1,3", "1", "active")
+    bench.wait_event("link_up")
+
+
+def test_a_pulled_cable_costs_few_mads_and_goes_ahead_of_a_running_pass(bench):
+    listen(bench, fat_tree(leaves=10, spines=1, hosts_per_leaf=1, radix=32),
+           sweep_interval_ms=60000)
+    assert bench.mads.count(wire.SMP, wire.PORT_INFO) > 300
+    bench.mads.reset()
+    assert_hears(bench, "host8")
+    assert told(bench.events()) == ["link_down leaf8:1", "node_lost host8"]
+    assert bench.mads.count() < 100
+
+    # At this pace the other leaves take two minutes, and leaf9 is the last.
+    slow = {bench.topology[f"leaf{i}"] for i in range(1, 9)}
+    bench.set_parameter("smp_window", 1)
+    with bench.mads.delay(0.5, when=lambda x: x.node in slow) as hook:
+        rescan = bench.guest.start_write(bench.path("rescan"), 1)
+        wait_for(lambda: hook.hits)
+        assert_hears(bench, "host9")
+        assert rescan.running and hook.hits < 100
+    assert told(bench.events()) == ["link_down leaf9:1", "node_lost host9"]
+
+
+@pytest.mark.parametrize("spine, only_from", [("spine0", None), ("spine0", "leaf2"),
+                                              ("spine1", "leaf2")])
+def test_a_dead_spine_is_one_cause_whichever_reports_come(bench, spine, only_from):
+    sa = listen(bench, fat_tree(leaves=3, hosts_per_leaf=1, radix=3))
+    if only_from:
+        bench.mads.drop(method=wire.REPORT)
+    bench.subnet.kill(spine)
+    if only_from:
+        sa.inject(report(128, bench.subnet.lid(only_from)))
+    bench.wait_event("node_lost")
+    bench.rescan()
+    events = bench.events()
+    assert told(events) == [*(f"link_down {spine}:{n}" for n in (1, 2, 3)), f"node_lost {spine}"]
+    assert [e["IB_CAUSE"] for e in events if "IB_CAUSE" in e] == ["switch_lost"] * 3
+
+
+def test_it_subscribes_again_when_the_sm_restarts_or_moves(bench):
+    sa = listen(bench, star(5, ports=5), sm="host1")
+    subnet = bench.subnet
+    subnet.restart_sm()
+    sa.wait_accepted()
+    assert_hears(bench, "host4")
+
+    sa.informs.clear()
+    subnet.restart_sm("host2")
+    lid = subnet.lid("host2")
+    sa.wait_accepted(when=lambda x: x.lid == lid)
+    assert_hears(bench, "host3")
+    assert told(bench.events()) == ["link_down switch0:4", "link_down switch0:5",
+                                    "node_lost host3", "node_lost host4"]
+
+
+def test_it_subscribes_again_when_no_event_tells_of_a_restart(bench):
+    sa = listen(bench, star(3, ports=3), sm="host1", refresh_interval_s=1)
+    bench.subnet.stop_sm()
+    wait_traps(bench, "silent")
+    bench.subnet.on_change = lambda new_sm: None
+    sa.informs.clear()
+    bench.subnet.start_sm("host1")
+    sa.wait_accepted()
+    assert_hears(bench, "host2")
+
+
+def test_the_standby_subscribes_when_it_takes_over(bench):
+    sa = listen(bench, star(4, ports=4), sm="host2")
+    standby = bench.add_hca("host1")
+    wait_roles(bench, {"mlx5_1:1": "standby"})
+    assert standby.sent == 1
+    bench.remove_hca(bench.hcas[0])
+    sa.wait_accepted(when=lambda x: x.source in standby.ports)
+    assert_hears(bench, "host3")
+    assert told(bench.events()) == ["link_down switch0:4", "node_lost host3"]
+
+
+def test_it_unsubscribes_when_told_to_and_at_unload(bench):
+    sa = listen(bench, star(4, ports=4))
+    bench.set_parameter("traps", False)
+    sa.wait_accepted(subscribe=False)
+    wait_traps(bench, "off")
+    bench.subnet.pull("host3")
+    assert (sa.reports, bench.events()) == ([], [])
+
+    bench.set_parameter("traps", True)
+    sa.wait_accepted()
+    assert_hears(bench, "host2")
+
+    with bench.mads.drop(**INFORM_INFO, times=1):
+        bench.unload()
+    wait_for(lambda: len(sa.informs) > len(TRAPS), "another try")
+    sa.wait_accepted(subscribe=False)
+    sa.reports.clear()
+    bench.subnet.pull("host1")
+    assert sa.reports == []
+
+
+def test_forged_and_mangled_reports_raise_no_event(bench):
+    sa = listen(bench, star(3, ports=3))
+    switch, host = bench.subnet.lid("switch0"), bench.subnet.lid("host1")
+    bench.mads.reset()
+    sa.inject(report(128, switch), from_lid=host)
+    sa.inject(last := report(128, 0xbfff))
+    sa.wait_answered(last)
+    assert bench.mads.count() == 1
+
+    dice, guids = random.Random(1), [bench.topology.port(node).guid for node in bench.topology]
+    lies = [*(report(128, lid) for lid in (0, switch, host, 0xffff)),
+            *(report(trap, port_guid=guid) for trap in (64, 65, 66) for guid in (*guids, 0, 1)),
+            *(report(128)[:56] + dice.randbytes(200) for _ in range(10))]
+    for mad in *(dice.randbytes(256) for _ in range(10)), *lies:
+        sa.inject(mad)
+    sa.wait_answered(*lies)
+
+    # More at once than the QP has room for
+    sent = bench.mads.count(wire.SMP)
+    for _ in range(500):
+        sa.inject(report(128, switch))
+    last, answered = report(128, 0xbfff), bench.mads.report_responses
+    wait_for(lambda: sa.inject(last) or answered[-1].request[8:16] == last[8:16], interval=0.1)
+    assert bench.mads.count(wire.SMP) - sent < 500
+    assert bench.events() == []
+    assert_hears(bench, "host2")
+
+
+# The debug kernel cannot send MADs fast enough to reach the limit.
+@pytest.mark.kernels("6.12")
+def test_a_lasting_flood_costs_a_bounded_number_of_mads_and_hides_nothing(bench):
+    sa = listen(bench, fat_tree(leaves=2, spines=1, hosts_per_leaf=1, radix=200))
+    sweep, lid = bench.mads.count(), bench.subnet.lid("leaf0")
+    bench.mads.drop(method=wire.REPORT)
+    bench.mads.reset()
+    began = time.monotonic()
+
+    def flood():
+        sa.inject(mad := report(128, lid))
+        sa.wait_answered(mad)
+        seconds = time.monotonic() - began
+        # 4096 at once and again in 16 s; past that, a whole sweep every 5 s
+        assert bench.mads.count(wire.SMP) < 4096 * (1 + seconds / 16) + sweep * (2 + seconds / 5)
+
+    for _ in range(60):
+        flood()
+        time.sleep(0.06)
+    assert bench.events() == []
+
+    bench.subnet.pull("host1")
+    for _ in range(20):
+        flood()
+    sa.inject(report(128, bench.subnet.lid("leaf1")))
+    bench.wait_event("node_lost", IB_NODE_HOST="host1")
+
+
+@pytest.mark.parametrize("state, why", [("refused", "the subnet manager refused"),
+                                        ("silent", "the subnet manager does not answer")])
+def test_an_sa_that_does_not_help_leaves_polling_as_it_was(bench, state, why):
+    subnet = bench.start(star(3, ports=3))
+    deaf = bench.mads.drop(method=wire.REPORT)
+    hook = (bench.mads.refuse(0x0200, **INFORM_INFO) if state == "refused"
+            else bench.mads.drop(**INFORM_INFO))
+    began = time.monotonic()
+    bench.load(**UNTIMED | {"sweep_interval_ms": 300})
+    wait_for(lambda: why in bench.ibfabric("status").stdout, why)
+    assert_hears(bench, "host2")
+    assert told(bench.events()) == ["link_down switch0:3", "node_lost host2", "ready"]
+    assert status(bench)["traps"] == state
+    # The pause starts at a quarter of a second, and doubles.
+    assert 2 ** (hook.hits // len(TRAPS) - 2) <= 4 * (time.monotonic() - began)
+
+    bench.set_parameter("sweep_interval_ms", 0)
+    hook.remove()
+    deaf.remove()
+    subnet.restart_sm()
+    wait_traps(bench)
+    assert_hears(bench, "host1")
+
+
+def test_it_subscribes_when_the_first_sm_comes(bench):
+    subnet = bench.start(star(3, ports=3), sm=False)
+    bench.load(**UNTIMED)
+    wait_traps(bench, "no_sm")
+    assert bench.mads.count(wire.SA) == 0
+    subnet.start_sm("host1")
+    wait_traps(bench)
+    assert_hears(bench, "host2")
