@@ -266,6 +266,9 @@ static void diff_link(struct ibf_topology *topo, struct ibf_commit *commit, stru
 	if (is_new) {
 		note_change(commit, &cable, 0);
 		add_link_event(commit, IB_FABRIC_EVENT_PEER_CHANGED, &cable);
+		/* If an end was active, that was another link: this one has not gone down. */
+		if (cable.old_state == ACTIVE && cable.state != UNKNOWN)
+			cable.old_state = cable.state;
 	}
 	if (cable.state != UNKNOWN)
 		diff_state(commit, &cable);

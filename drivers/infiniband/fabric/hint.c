@@ -4,7 +4,7 @@
  * repeats merge, until the scheduler admits them; otherwise a steady stream of
  * them would keep the sweep from ever settling.
  */
-#include "sweep.h"
+#include "visit.h"
 
 #define SETTLING_DELAY_MS	100
 #define MAX_RECHECKS		8	/* the delay doubles: 25 s in all */
@@ -23,6 +23,14 @@ void ibf_hint_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, bool
 	port->hint |= want;
 }
 
+/* A switch's first visit reads its ports before the LID that it gave is believed. */
+static bool has_lid(const struct ibf_node *node, u16 lid)
+{
+	const struct ibf_port *port0 = node->ports[0];
+
+	return port0->info.lid == lid || (port0->busy && node->visit->findings[0].info.lid == lid);
+}
+
 static unsigned int hint_switch(struct ibf_sweep *sweep, u16 lid)
 {
 	unsigned int cost = 0;
@@ -30,7 +38,7 @@ static unsigned int hint_switch(struct ibf_sweep *sweep, u16 lid)
 	struct ibf_port *port;
 
 	list_for_each_entry(node, &sweep->topo->routed, routed_entry) {
-		if (!ibf_is_switch(node) || node->ports[0]->info.lid != lid)
+		if (!ibf_is_switch(node) || !has_lid(node, lid))
 			continue;
 		ibf_for_each_port(port, node) {
 			cost += !port->hint;

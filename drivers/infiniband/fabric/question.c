@@ -187,12 +187,16 @@ struct ibf_node *ibf_question_target(struct ibf_visit *visit, struct ibf_port *p
 static u32 own_modifier(struct ibf_visit *visit, struct ibf_port *port)
 {
 	const struct ibf_port_info *caps = governing_caps(visit, port);
+	const struct ibf_finding *f = &visit->findings[port->num];
 
-	if (ibf_is_switch(port->node) && port->num && caps &&
-	    (caps->cap_mask & IBF_CAP_EXT_SPEEDS) &&
-	    port->node->ext_modifier != IBF_MODIFIER_REFUSED)
-		return port->num | IBF_MOD_EXT_SPEEDS;
-	return port->num;
+	if (!ibf_is_switch(port->node) || !port->num || f->plain || !caps ||
+	    !(caps->cap_mask & IBF_CAP_EXT_SPEEDS))
+		return port->num;
+	/* A refusal is a cached fact like any other. Port 1 refreshes it for all. */
+	if (port->node->ext_modifier == IBF_MODIFIER_REFUSED &&
+	    !(port->num == 1 && (f->want & IBF_WANT_REFRESH)))
+		return port->num;
+	return port->num | IBF_MOD_EXT_SPEEDS;
 }
 
 void ibf_question_ask(struct ibf_visit *visit, struct ibf_port *port, struct ibf_query *q)
@@ -340,16 +344,23 @@ static void answer_far(struct ibf_finding *f, enum ibf_result result, const u8 *
 	f->far_incomplete |= !good;
 }
 
-/* Old SMAs take the whole modifier for a port number. Returns true to ask without the bit. */
-static bool modifier_refused(struct ibf_node *node, const struct ibf_query *q)
+/*
+ * Old SMAs take the whole modifier for a port number. A refusal may also concern
+ * one port, so the bit is blamed only if the answer comes without it. Returns
+ * true to ask that way.
+ */
+static bool modifier_refused(struct ibf_port *port, struct ibf_finding *f,
+			     const struct ibf_query *q)
 {
-	if (!(q->modifier & IBF_MOD_EXT_SPEEDS) || node->ext_modifier == IBF_MODIFIER_WORKS)
+	bool extended = q->modifier & IBF_MOD_EXT_SPEEDS;
+	struct ibf_node *node = port->node;
+
+	if (q->result == IBF_OK && (extended || (f->plain && f->step == STEP_INFO)))
+		node->ext_modifier = extended ? IBF_MODIFIER_WORKS : IBF_MODIFIER_REFUSED;
+	if (!extended || (q->result != IBF_REFUSED && q->result != IBF_UNSUPPORTED) ||
+	    (node->ext_modifier == IBF_MODIFIER_WORKS && !port->incomplete))
 		return false;
-	if (q->result == IBF_OK)
-		node->ext_modifier = IBF_MODIFIER_WORKS;
-	if (q->result != IBF_REFUSED && q->result != IBF_UNSUPPORTED)
-		return false;
-	node->ext_modifier = IBF_MODIFIER_REFUSED;
+	f->plain = true;
 	return true;
 }
 
@@ -367,7 +378,7 @@ bool ibf_question_answer(struct ibf_visit *visit, struct ibf_port *port, const s
 	enum ibf_result result = q ? q->result : IBF_TIMEOUT;
 	const u8 *data = result == IBF_OK ? ibf_query_data(q) : NULL;
 
-	if (q && modifier_refused(port->node, q))
+	if (q && modifier_refused(port, f, q))
 		return false;
 	f->timed_out |= result == IBF_TIMEOUT;
 

@@ -298,6 +298,12 @@ bool ibf_topology_forget(struct ibf_topology *topo, struct ibf_node *node)
 	return true;
 }
 
+/* A query under way can keep a node that was never shown, but nobody may point to it. */
+static bool is_gone(const struct ibf_node *node)
+{
+	return node->forgotten || (!node->view.listed && !list_empty(&node->remembered));
+}
+
 /* Peers are remembered one way, so only a walk finds all who point to a node. */
 static void drop_references(struct ibf_topology *topo)
 {
@@ -306,12 +312,14 @@ static void drop_references(struct ibf_topology *topo)
 
 	ibf_for_each_node_from(node, topo, 0) {
 		ibf_for_each_port(port, node) {
-			if (port->twin && port->twin->forgotten)
+			if (port->twin && is_gone(port->twin))
 				ibf_topology_set_twin(topo, port, NULL);
-			if (port->peer && port->peer->node->forgotten) {
-				ibf_topology_set_peer(topo, port, NULL);
-				port->linked = false;
-			}
+			if (!port->peer || !is_gone(port->peer->node))
+				continue;
+			if (port->linked)
+				port->peer->linked = false;
+			port->linked = false;
+			ibf_topology_set_peer(topo, port, NULL);
 		}
 		cond_resched();
 	}
@@ -321,10 +329,14 @@ static void drop_references(struct ibf_topology *topo)
 void ibf_topology_expire(struct ibf_topology *topo, time64_t lost_before, u32 max_ports)
 {
 	struct ibf_node *node, *tmp;
+	bool never_shown = false;
 
-	list_for_each_entry(node, &topo->dirty, dirty)
-		if (!node->view.listed && !ibf_node_is_reached(node))
-			ibf_topology_remember(topo, node);
+	list_for_each_entry(node, &topo->dirty, dirty) {
+		if (node->view.listed || ibf_node_is_reached(node))
+			continue;
+		ibf_topology_remember(topo, node);
+		never_shown = true;
+	}
 
 	list_for_each_entry_safe(node, tmp, &topo->remembered, remembered) {
 		if (node->view.listed && node->view.last_seen >= lost_before &&
@@ -334,6 +346,6 @@ void ibf_topology_expire(struct ibf_topology *topo, time64_t lost_before, u32 ma
 		cond_resched();
 	}
 
-	if (!list_empty(&topo->forgotten))
+	if (never_shown || !list_empty(&topo->forgotten))
 		drop_references(topo);
 }

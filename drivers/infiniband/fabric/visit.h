@@ -24,6 +24,7 @@ enum ibf_outcome {
  * @incomplete: a question to the visited node failed
  * @far_incomplete: a question to the far node failed
  * @timed_out: one of the failures was silence
+ * @plain: PortInfo was refused with IBF_MOD_EXT_SPEEDS, and is asked without
  * @far_busy: something at the far end says only that it is busy
  * @far_slow: the far end's answers came so far apart that it may have been replaced
  * @unstable: the link or its far end changed between two questions
@@ -38,7 +39,7 @@ struct ibf_finding {
 	u8 want, step;
 	u8 read, look, far_read;
 	bool has_desc, has_switch_info, has_far_desc;
-	bool incomplete, far_incomplete, timed_out, far_busy, far_slow, unstable;
+	bool incomplete, far_incomplete, timed_out, plain, far_busy, far_slow, unstable;
 	struct ibf_port_info info, far_info;
 	struct ibf_node_info far;
 	struct ibf_switch_info switch_info;
