@@ -118,6 +118,9 @@ class Demo:
         if victim is self.home:
             return
         self.show(f"ibfabric route {self.name(self.home.node)} {self.name(victim.node)}")
+        self.show("ibfabric sm")
+        self.show("ibfabric pkeys", 6)
+        self.show("ibfabric chassis", 12)
         if generated:
             mlid = tables.join(self.bench.subnet, 1, "host1", "host2", "host9", "host13")
             self.show(f"ibfabric mcast {mlid:#x}")

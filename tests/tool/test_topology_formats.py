@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """What `topology` prints, against ibnetdiscover on plain ibsim."""
 
+import os
+import subprocess
+import uuid
+
 import pytest
 from bench import REAL_FABRICS, Subnet, Topology, fat_tree, load_topology
 from sanitized import as_json, ibfabric
@@ -43,6 +47,27 @@ def test_it_prints_the_lines_of_ibnetdiscover(tmp_path, make):
             for mapped in [], ["--node-name-map", name_map]:
                 ours = ibfabric("topology", "--from", saved, *options, *mapped).stdout
                 assert lines(ours) == lines(subnet.run("ibnetdiscover", *options, *mapped).stdout)
+
+
+def test_ibsim_loads_what_it_prints(tmp_path):
+    topology = fat_tree(uplinks=2, radix=12)
+    topology.link("leaf0", "leaf0")
+    with Subnet(topology) as subnet:
+        (tmp_path / "saved").write_text(subnet.run("ibnetdiscover").stdout)
+    (tmp_path / "ours").write_text(ibfabric("topology", "--from", tmp_path / "saved").stdout)
+
+    options = {"cwd": tmp_path, "env": os.environ | {"IBSIM_SOCKNAME": uuid.uuid4().hex[:16]},
+               "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["timeout", "120", "ibsim", "-s", "ours"], stdin=subprocess.PIPE,
+                          **options) as sim:
+        try:
+            # The client waits until the simulator's socket is there.
+            found = subprocess.run(["ibsim-run", "ibnetdiscover"], timeout=100, check=True,
+                                   **options).stdout
+        finally:
+            sim.terminate()
+    (tmp_path / "found").write_text(found)
+    assert ibfabric("diff", tmp_path / "saved", tmp_path / "found").stdout == ""
 
 
 @pytest.mark.parametrize("name", REAL)
