@@ -194,13 +194,24 @@ bool ibf_sweep_settle(struct ibf_sweep *sweep)
 	return true;
 }
 
+/* Until its claim is decided, a port would be shown with its old peer. */
+static bool has_open_claim(const struct ibf_node *node)
+{
+	struct ibf_port *port;
+
+	ibf_for_each_port(port, node)
+		if (port->claims && !port->twin)
+			return true;
+	return false;
+}
+
 /* Leaving a node for later is safe only if no commit could report it lost. */
 void ibf_sweep_defer_new(struct ibf_sweep *sweep)
 {
 	struct ibf_node *node;
 
 	list_for_each_entry(node, &sweep->topo->routed, routed_entry)
-		if (!node->was_reachable)
+		if (node->urgent && !node->was_reachable && !has_open_claim(node))
 			ibf_sweep_set_urgent(sweep, node, false);
 }
 
