@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Properties on random fabrics that change: the views end up exact, and so do the events. */
+#include "rig.h"
+
+#define EPISODES	8
+#define ALL_CHANGES	(CHANGE_PULL | CHANGE_PLUG | CHANGE_RATE)
+
+#define CHECK_PORT(rig, port, condition) \
+	CHECK(rig, condition, "%s:%u", (port)->node->desc, (port)->num)
+
+enum manner {
+	/* Cables only go, or only come, in one episode. A link never looks unchanged. */
+	ONE_WAY		= BIT(0),
+	/* The changes happen while queries are under way. */
+	MIDWAY		= BIT(1),
+	REFRESH		= BIT(2),
+	/* Counter rounds run too. */
+	COUNTERS	= BIT(3),
+};
+
+/* A link is seen from a switch that is reached, or from the local port. */
+static bool is_visible(struct rig *rig, const struct fake_port *port, bool fixed)
+{
+	const struct fake_port *far = fixed ? port->last_peer : port->peer;
+
+	return fake_is_visited(&rig->fake, port) ||
+	       (far && far->last_peer == port && fake_is_visited(&rig->fake, far));
+}
+
+static void remember(struct rig *rig, bool fixed)
+{
+	struct fake_node *node;
+	struct fake_port *port;
+	unsigned int i;
+
+	fake_for_each_node(node, &rig->fake, i) {
+		node->was_reachable = node->hops >= 0;
+		fake_for_each_port(port, node) {
+			port->seen.visible = is_visible(rig, port, fixed);
+			if (!port->seen.visible)
+				continue;
+			port->seen.state = port->state;
+			port->seen.peer = port->peer ?: port->seen.peer;
+			if (port->state == ACTIVE) {
+				port->seen.width = port->width;
+				port->seen.speed = port->speed;
+			}
+		}
+	}
+}
+
+/* While cables keep their places, the events of a link follow from two looks at it. */
+static void verify_exact_events(struct rig *rig, const struct fake_port *port)
+{
+	bool visible = is_visible(rig, port, true), active = port->state == ACTIVE;
+	const struct fake_memory *seen = &port->seen;
+
+	/* A host's port that was never up is not named by any event. */
+	if (!seen->peer && !port->peer && !fake_is_switch(port->node))
+		visible = false;
+	CHECK_PORT(rig, port, port->events[EVENT(LINK_DOWN)] ==
+		   (visible && seen->state == ACTIVE && !active));
+	CHECK_PORT(rig, port, port->events[EVENT(LINK_UP)] ==
+		   (visible && seen->state != UNKNOWN && seen->state != ACTIVE && active));
+	CHECK_PORT(rig, port, port->events[EVENT(LINK_RATE)] ==
+		   (visible && active && seen->width &&
+		    (seen->width != port->width || seen->speed != port->speed)));
+}
+
+static bool has_moved(const struct fake_port *port)
+{
+	return port->seen.peer && port->seen.peer != port->peer;
+}
+
+static void verify_link_events(struct rig *rig, const struct fake_port *port, unsigned int kinds,
+			       unsigned int manner)
+{
+	int net = port->events[EVENT(LINK_UP)] - port->events[EVENT(LINK_DOWN)];
+	bool fixed = !(kinds & CHANGE_RECABLE), visible = is_visible(rig, port, fixed);
+	int rise = (port->state == ACTIVE) - (port->seen.state == ACTIVE);
+	u32 moves = port->events[EVENT(PEER_CHANGED)];
+
+	/* No outage is made up, or told twice. */
+	CHECK_PORT(rig, port, port->downs_told <= port->downs);
+	CHECK_PORT(rig, port, (manner & COUNTERS) || !port->events[EVENT(LINK_FLAP)]);
+	CHECK_PORT(rig, port, !fixed || !moves);
+	if (visible && port->seen.visible && (fixed || (rise && !(manner & (MIDWAY | COUNTERS)))))
+		CHECK_PORT(rig, port, net == rise);
+
+	if (manner & (MIDWAY | COUNTERS))
+		return;
+	if (fixed)
+		verify_exact_events(rig, port);
+	else
+		CHECK_PORT(rig, port, moves == (visible && port->peer &&
+						(has_moved(port) || has_moved(port->peer))));
+}
+
+static void verify_events(struct rig *rig, unsigned int kinds, unsigned int manner)
+{
+	/* Between routes that go and routes that come in mid-sweep, there may seem to be none. */
+	bool exact = (manner & ONE_WAY) || !(manner & (MIDWAY | COUNTERS));
+	struct fake_node *node;
+	struct fake_port *port;
+	unsigned int i;
+
+	fake_for_each_node(node, &rig->fake, i) {
+		int found = node->events[EVENT(NODE_FOUND)], lost = node->events[EVENT(NODE_LOST)];
+
+		CHECK(rig, found - lost == (node->hops >= 0) - node->was_reachable &&
+		      (!exact || found + lost <= 1), "%s: %d found, %d lost", node->desc, found,
+		      lost);
+		fake_for_each_port(port, node)
+			verify_link_events(rig, port, kinds, manner);
+	}
+	CHECK(rig, rig->nodes_lost == rig->told[EVENT(NODE_LOST)], "%u lost", rig->nodes_lost);
+}
+
+static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner)
+{
+	struct ibf_refresh refresh = manner & REFRESH ? IBF_REFRESH_ALL : RIG_QUIET;
+	unsigned int changes = 1 + rig_below(rig, 5);
+	bool traps = kinds & CHANGE_TRAPS;
+
+	rig_clear(rig);
+	if ((manner & MIDWAY) && (!traps || rig_one_in(rig, 2)))
+		rig_begin_sweep(rig, rig_one_in(rig, 3) ? IBF_REFRESH_ALL : RIG_QUIET);
+	if ((manner & MIDWAY) && (manner & COUNTERS))
+		rig_begin_round(rig, RIG_QUIET);
+	while (changes--) {
+		if (manner & MIDWAY)
+			rig_steps(rig, 40);
+		/* A rate that comes and goes between the reads of two ends needs a refresh. */
+		random_change(rig, changes && (manner & MIDWAY) ? kinds & ~CHANGE_RATE : kinds);
+	}
+	rig_run(rig);
+
+	/* A route that went and came back within a timeout leaves ports unread, and no trap. */
+	if (!traps || (manner & REFRESH) || (rig->timeouts && !(manner & ONE_WAY))) {
+		rig_begin_sweep(rig, refresh);
+		rig_run(rig);
+	}
+	if (manner & COUNTERS) {
+		rig_begin_round(rig, RIG_QUIET);
+		rig_run(rig);
+	}
+}
+
+static void check_changes(struct kunit *test, unsigned int kinds, unsigned int manner)
+{
+	unsigned int episode, events = 0;
+	struct rig *rig = test->priv;
+
+	for_each_seed(rig) {
+		rig_discover(rig, random_fabric(rig, kinds & CHANGE_TRAPS));
+		verify_healthy(rig);
+		rig->impatient = (manner & MIDWAY) && rig_one_in(rig, 4);
+		if (manner & COUNTERS)
+			rig_round(rig, RIG_QUIET);
+
+		for (episode = 0; episode < EPISODES; episode++) {
+			unsigned int now = kinds;
+
+			if (manner & ONE_WAY)
+				now &= episode % 2 ? ~CHANGE_PULL : ~CHANGE_PLUG;
+			remember(rig, !(kinds & CHANGE_RECABLE));
+			run_episode(rig, now, manner);
+			verify_healthy(rig);
+			verify_events(rig, kinds, manner);
+			events += rig->nr_events;
+		}
+	}
+	kunit_info(test, "%u events\n", events);
+}
+
+static void discovery_finds_exactly_the_graph(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	for_each_seed(rig) {
+		rig_discover(rig, random_fabric(rig, false));
+		verify_healthy(rig);
+		CHECK(rig, !rig->nr_events && !rig->timeouts && !rig->misdirected, "discovery");
+
+		rig_sweep(rig, RIG_QUIET);
+		CHECK(rig, rig->smps == quiet_cost(rig), "%u SMPs in a quiet sweep", rig->smps);
+		CHECK(rig, !rig->changed && !rig->nr_events && !rig->misdirected, "quiet sweep");
+
+		rig_sweep(rig, IBF_REFRESH_ALL);
+		CHECK(rig, !rig->changed && !rig->nr_events && !rig->misdirected, "refresh");
+	}
+}
+
+static void changes_between_sweeps(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES, 0);
+}
+
+static void changes_told_by_traps_alone(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_TRAPS, 0);
+}
+
+static void recabling_between_sweeps(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_RECABLE, ONE_WAY);
+}
+
+static void recabling_told_by_traps_alone(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_RECABLE | CHANGE_TRAPS, ONE_WAY);
+}
+
+static void swaps_are_found_by_a_refresh(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_RECABLE, REFRESH);
+}
+
+static void outages_during_sweeps_lose_no_other_node(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES, MIDWAY | ONE_WAY);
+}
+
+static void outages_during_traps_lose_no_other_node(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_TRAPS, MIDWAY | ONE_WAY);
+}
+
+static void changes_during_sweeps(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES, MIDWAY);
+}
+
+static void changes_during_traps(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_TRAPS, MIDWAY);
+}
+
+static void changes_during_rounds(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_TRAPS, MIDWAY | COUNTERS);
+}
+
+static void recabling_during_everything(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_RECABLE | CHANGE_TRAPS,
+		      MIDWAY | REFRESH | COUNTERS);
+}
+
+static struct kunit_case changes_cases[] = {
+	KUNIT_CASE_SLOW(discovery_finds_exactly_the_graph),
+	KUNIT_CASE_SLOW(changes_between_sweeps),
+	KUNIT_CASE_SLOW(changes_told_by_traps_alone),
+	KUNIT_CASE_SLOW(recabling_between_sweeps),
+	KUNIT_CASE_SLOW(recabling_told_by_traps_alone),
+	KUNIT_CASE_SLOW(swaps_are_found_by_a_refresh),
+	KUNIT_CASE_SLOW(outages_during_sweeps_lose_no_other_node),
+	KUNIT_CASE_SLOW(outages_during_traps_lose_no_other_node),
+	KUNIT_CASE_SLOW(changes_during_sweeps),
+	KUNIT_CASE_SLOW(changes_during_traps),
+	KUNIT_CASE_SLOW(changes_during_rounds),
+	KUNIT_CASE_SLOW(recabling_during_everything),
+	{}
+};
+
+RIG_SUITE(changes, changes_cases);
