@@ -16,6 +16,8 @@ enum manner {
 	REFRESH		= BIT(2),
 	/* Counter rounds run too. */
 	COUNTERS	= BIT(3),
+	/* The changes happen while there is no local port. */
+	OFFLINE		= BIT(4),
 };
 
 /* A link is seen from a switch that is reached, or from the local port. */
@@ -127,6 +129,12 @@ static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner
 		rig_begin_sweep(rig, rig_one_in(rig, 3) ? IBF_REFRESH_ALL : RIG_QUIET);
 	if ((manner & MIDWAY) && (manner & COUNTERS))
 		rig_begin_round(rig, RIG_QUIET);
+	if (manner & OFFLINE) {
+		rig_stop(rig);
+		if (rig_one_in(rig, 2))
+			rig_commit(rig, IBF_COMMIT_OFFLINE);
+		rig_start(rig, rig->fake.root);
+	}
 	while (changes--) {
 		if (manner & MIDWAY)
 			rig_steps(rig, 40);
@@ -216,6 +224,16 @@ static void swaps_are_found_by_a_refresh(struct kunit *test)
 	check_changes(test, ALL_CHANGES | CHANGE_RECABLE, REFRESH);
 }
 
+static void changes_while_offline(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES, OFFLINE);
+}
+
+static void recabling_while_offline(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_RECABLE, OFFLINE);
+}
+
 static void outages_during_sweeps_lose_no_other_node(struct kunit *test)
 {
 	check_changes(test, ALL_CHANGES, MIDWAY | ONE_WAY);
@@ -254,6 +272,8 @@ static struct kunit_case changes_cases[] = {
 	KUNIT_CASE_SLOW(recabling_between_sweeps),
 	KUNIT_CASE_SLOW(recabling_told_by_traps_alone),
 	KUNIT_CASE_SLOW(swaps_are_found_by_a_refresh),
+	KUNIT_CASE_SLOW(changes_while_offline),
+	KUNIT_CASE_SLOW(recabling_while_offline),
 	KUNIT_CASE_SLOW(outages_during_sweeps_lose_no_other_node),
 	KUNIT_CASE_SLOW(outages_during_traps_lose_no_other_node),
 	KUNIT_CASE_SLOW(changes_during_sweeps),

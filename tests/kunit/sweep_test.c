@@ -243,6 +243,57 @@ static void a_trap_from_a_new_switch_is_heard(struct kunit *test)
 	}
 }
 
+/* A query that is still under way may keep it from being forgotten at once. */
+static void a_switch_that_leaves_before_any_commit_is_never_shown(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	unsigned int seed, i;
+
+	for (seed = 0; seed < 24; seed++) {
+		struct fake_node *new;
+		struct tree t;
+
+		rig_reset(rig, seed);
+		t = tree_discover(rig);
+		new = add_behind(rig, P(t.leaf[0], 5), SWITCH, 6);
+		rig_trap(rig, t.leaf[0]);
+		for (i = 0; new->mads < 3; i++)
+			CHECK(rig, rig_step(rig), "idle after %u steps", i);
+		fake_kill(new);
+		rig_trap(rig, t.leaf[0]);
+		rig_run(rig);
+		verify_healthy(rig);
+		KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
+	}
+}
+
+static void a_hurried_commit_revives_no_old_link(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	unsigned int seed;
+
+	for (seed = 0; seed < 24; seed++) {
+		struct tree t;
+
+		rig_reset(rig, seed);
+		t = tree_discover(rig);
+		fake_kill(t.host[3]);
+		rig_sweep(rig, RIG_QUIET);
+		fake_kill(t.leaf[1]);
+		rig_sweep(rig, RIG_QUIET);
+
+		fake_kill(t.host[1]);
+		fake_plug(P(t.leaf[1], 2), P(t.host[1], 1), ACTIVE);
+		fake_revive(t.spine[0]);
+		rig->impatient = true;
+		rig_clear(rig);
+		rig_trap(rig, t.spine[0]);
+		rig_run(rig);
+		KUNIT_EXPECT_EQ(test, P(t.host[3], 1)->events[EVENT(LINK_UP)], 0);
+		KUNIT_EXPECT_EQ(test, P(t.host[1], 1)->events[EVENT(PEER_CHANGED)], 1);
+	}
+}
+
 static void a_link_in_init_is_read_again(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -395,13 +446,15 @@ static struct kunit_case sweep_cases[] = {
 	KUNIT_CASE(a_lost_port_info_is_unknown),
 	KUNIT_CASE(silence_of_the_first_switch_is_our_own_fault),
 	KUNIT_CASE(a_trap_costs_one_switch_and_the_way_there),
-	KUNIT_CASE(a_trap_from_a_new_switch_is_heard),
+	KUNIT_CASE_SLOW(a_trap_from_a_new_switch_is_heard),
+	KUNIT_CASE_SLOW(a_switch_that_leaves_before_any_commit_is_never_shown),
+	KUNIT_CASE_SLOW(a_hurried_commit_revives_no_old_link),
 	KUNIT_CASE(a_link_in_init_is_read_again),
 	KUNIT_CASE(the_refresh_comes_round_in_its_interval),
 	KUNIT_CASE(a_switch_replaced_by_a_larger_one_with_its_guid),
 	KUNIT_CASE(lost_nodes_are_kept_for_retain_s),
 	KUNIT_CASE(max_ports_takes_the_longest_lost_first),
-	KUNIT_CASE(endless_new_guids_stay_inside_max_ports),
+	KUNIT_CASE_SLOW(endless_new_guids_stay_inside_max_ports),
 	{}
 };
 
