@@ -10,7 +10,7 @@ from bench.host import report as trap_report
 
 from .compare import report_cable, report_memory
 from .report import Cost, Report, duration, median_cost
-from .rig import Rig, Watch
+from .rig import LATENCY, Rig, Watch
 from .tracing import trace
 
 SIZES: dict[str, Callable[[], Topology]] = {
@@ -94,6 +94,7 @@ class Scale:
 
     def trace_passes(self) -> None:
         """Apart from the timed passes, since tracing slows them."""
+        self.rig.mads.latency = 0
         for name, counters in ("quiet sweep", False), ("counter round", True):
             with trace(self.rig) as seen:
                 mads = self._pass(counters).mads
@@ -103,6 +104,7 @@ class Scale:
                 f"ib_core makes {seen.allocations['ib_core'] / mads:.1f} for each MAD")
             self.report.target("... sysfs nodes added or removed", seen.sysfs_changes, "0",
                                not seen.sysfs_changes)
+        self.rig.mads.latency = LATENCY
 
     def metrics(self) -> None:
         """Cables come and go while it runs. The Reports are ours, as OpenSM could not keep up."""

@@ -47,7 +47,7 @@ static int run(const char *output, char **command)
 	posix_spawn_file_actions_addopen(&actions, 1, output, O_WRONLY | O_CREAT | O_TRUNC, 0644);
 	start = now();
 	if (posix_spawnp(&pid, command[0], &actions, NULL, command, environ))
-		errx(1, "cannot run %s", command[0]);
+		errx(1, "cannot start %s", command[0]);
 	if (wait4(pid, &status, 0, &usage) < 0)
 		err(1, "wait");
 	printf("%f %ld\n", now() - start, usage.ru_maxrss * 1024);
