@@ -62,7 +62,7 @@ def status(bench: Bench) -> dict[str, Any]:
 
 
 def wait_traps(bench: Bench, state: str = "active") -> None:
-    wait_for(lambda: status(bench)["traps"] == state, f"traps to be {state}", 120)
+    wait_for(lambda: str(status(bench)["traps"]) == state, f"traps to be {state}", 120)
 
 
 def report(trap: int, lid: int = 0, port_guid: int = 0) -> bytes:
@@ -94,9 +94,9 @@ class Failslab:
         for name, value in settings.items():
             self._guest.write(f"/sys/kernel/debug/failslab/{name}", value)
 
-    def start(self, every: int, times: int = 1 << 30) -> None:
+    def start(self, every: int, times: int = 1 << 30, after_bytes: int = 0) -> None:
         self._times = times
-        self._set({"interval": every, "times": times, "probability": 100})
+        self._set({"interval": every, "times": times, "space": after_bytes, "probability": 100})
 
     def stop(self) -> None:
         self._set({"probability": 0})

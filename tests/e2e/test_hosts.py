@@ -9,7 +9,9 @@ import pytest
 from bench import Topology, star, wait_for, wire
 from bench.host import UNTIMED, hca_fault, roles, status, told, wait_roles, wait_traps
 
-pytestmark = pytest.mark.kernels("debug")
+# The debug kernel takes five times as long, so most cases run there only with -m slow.
+pytestmark = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
+DEBUG = pytest.mark.kernels("debug")
 
 OBSERVER, STANDBY = "observer fabric0", "standby fabric0"
 
@@ -142,6 +144,7 @@ def test_a_busy_first_switch_in_a_failover_loses_no_node(bench):
     assert set(told(bench.events())) <= {"offline", "ready"}
 
 
+@DEBUG
 def test_the_second_port_of_an_hca_takes_over_and_the_first_returns_as_standby(bench):
     topology = star(1, ports=3)
     dual = topology.ca("dual", 2)
@@ -177,6 +180,7 @@ def test_a_device_that_comes_back_finds_its_fabric_again(bench):
     assert before <= inodes(bench)
 
 
+@DEBUG
 @pytest.mark.parametrize("first_to_see", [0, 1])
 def test_a_subnet_splits_and_merges(bench, first_to_see):
     subnet = with_a_standby(bench)

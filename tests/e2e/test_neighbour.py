@@ -11,7 +11,8 @@ import pytest
 from bench import fat_tree, star, wait_for, wire
 from bench.host import PATIENT, UNTIMED, report, told, wait_traps
 
-pytestmark = pytest.mark.kernels("debug")
+# The debug kernel takes five times as long, so most cases run there only with -m slow.
+pytestmark = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
 
 
 def watch_nodes(mads):

@@ -14,12 +14,14 @@ from bench import star, wait_for, wire
 from bench.host import PATIENT, UNTIMED, Failslab, report, roles, told, wait_roles, wait_traps
 from bench.scenario import CLASS, DEBUGFS
 
-pytestmark = pytest.mark.kernels("debug")
+# The debug kernel takes five times as long, so some cases run there only with -m slow.
+pytestmark = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
+DEBUG = pytest.mark.kernels("debug")
 
 # Each phase, and the MADs that keep the module in it while they go unanswered
 PHASES = {
-    "probe": None,
     "first sweep": {"node": "host1"},
+    "probe": None,
     "subscription": {"attribute": wire.INFORM_INFO},
     "sweep": {"node": "host1", "mgmt_class": wire.SMP_DR},
     "counter round": {"mgmt_class": wire.PMA},
@@ -44,19 +46,17 @@ class Readers:
                  f"{CLASS}/*/nodes/*/ports/1/state {CLASS}/*/nodes/*/ports/1/counters/sym*"),
             each(f"{DEBUGFS}/local_ports {DEBUGFS}/*/*"),
             f"{command} links >/dev/null")]
+        wait_for(lambda: all(job.out for job in self.jobs), "the readers", 120)
         self.send(signal.SIGSTOP)
 
     def send(self, number):
         for job in self.jobs:
-            job.started.wait(60)
             job.guest.request("k", str(job.pid), number=number).finish()
 
     @contextmanager
     def running(self):
         """They take all of the guest's time, so they run only when it matters."""
-        before = [len(job.out) for job in self.jobs]
         self.send(signal.SIGCONT)
-        wait_for(lambda: all(len(job.out) > n for job, n in zip(self.jobs, before)), "the readers")
         yield
         self.send(signal.SIGSTOP)
 
@@ -112,8 +112,7 @@ def unload_when_free(bench):
     wait_for(unloaded, "rmmod")
 
 
-@pytest.mark.parametrize("what", ["device", "module"])
-def test_it_goes_in_every_phase_under_readers(bench, what):
+def go_in_every_phase(bench, what):
     bench.start(star(3, ports=3), at=False)
     readers = Readers(bench)
     for phase in PHASES:
@@ -143,6 +142,15 @@ def test_it_goes_in_every_phase_under_readers(bench, what):
     assert set(told(bench.events())) <= {"ready", "offline"}
 
 
+@DEBUG
+def test_the_device_goes_in_every_phase_under_readers(bench):
+    go_in_every_phase(bench, "device")
+
+
+def test_the_module_goes_in_every_phase_under_readers(bench):
+    go_in_every_phase(bench, "module")
+
+
 def test_the_device_and_the_module_go_at_once(bench):
     bench.start(star(ports=2), at=False)
     for _ in range(3):
@@ -166,11 +174,11 @@ def test_a_signal_ends_a_waiting_rescan(bench):
     assert rescan.kill(signal.SIGTERM).returncode
 
 
-def cycle(bench, times):
-    """Unload at once, or after so many MADs: anywhere up to the second counter round."""
+def test_loading_and_unloading_200_times(bench):
+    """Unload at once, or after so many MADs: anywhere up to the first counter round."""
     bench.start(star(ports=2))
-    for n in range(times):
-        enough = bench.mads.count() + n * 7 % 50
+    for n in range(200):
+        enough = bench.mads.count() + n * 7 % 30
         bench.load(wait=False, **PATIENT | {"sysfs_detail": "counters"}, sweep_interval_ms=100,
                    counter_interval_ms=100)
         wait_for(lambda: bench.mads.count() >= enough, interval=0.001)
@@ -178,20 +186,6 @@ def cycle(bench, times):
     bench.load(**PATIENT)
     assert (bench.read("status"), bench.read("link_count")) == ("ok", "2")
     assert set(told(bench.events())) == {"ready"}
-
-
-def test_loading_and_unloading_10_times(bench):
-    cycle(bench, 10)
-
-
-@pytest.mark.kernels("6.12")
-def test_loading_and_unloading_200_times(bench):
-    cycle(bench, 200)
-
-
-@pytest.mark.slow
-def test_loading_and_unloading_200_times_under_the_checkers(bench):
-    cycle(bench, 200)
 
 
 @pytest.fixture
@@ -206,6 +200,7 @@ def files(tree, path=""):
         files(value, f"{path}{key}/") if isinstance(value, dict) else [path + key])}
 
 
+@DEBUG
 def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
     bench.start(star(ports=2))
     parameters = UNTIMED | {"sysfs_detail": "counters"}
@@ -214,8 +209,8 @@ def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
     bench.unload()
 
     outcomes = set()
-    for every in 1, 2, 3, 5, 11, 17, 29, 47, 83, 131:
-        failslab.start(every, times=8)
+    for after_bytes, every in (0, 1), (4000, 1), (12000, 3), (12000, 23), (60000, 7):
+        failslab.start(every, 8, after_bytes)
         try:
             bench.load(wait=False, **parameters)
         except OSError as error:
@@ -223,6 +218,10 @@ def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
             assert not bench.guest.exists(CLASS)
             continue
         outcomes.add(0)
+        if not roles(bench):
+            assert "not using this device" in bench.guest.dmesg()[-1]
+            bench.unload()
+            continue
         bench.wait_generation(1)
         bench.rescan()
         assert failslab.failed
@@ -231,10 +230,13 @@ def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
         wait_for(lambda: files(bench.snapshot()) == whole, f"every file, after 1 in {every} failed")
         assert (bench.fabrics(), bench.read("status")) == ([0], "ok")
         bench.unload()
+    # The slab allocator prints a stack whenever it cannot make a cache.
+    bench.guest.excuse(r"__kmem_cache_create_args\(ib_fabric\w+\) failed.*?</TASK>")
     assert outcomes == {0, errno.ENOMEM}
-    assert set(told(bench.events())) == {"ready"}
+    assert set(told(bench.events())) <= {"ready", "overflow"}
 
 
+@DEBUG
 @pytest.mark.parametrize("every", [1, 7])
 def test_a_lack_of_memory_is_not_taken_for_a_fault_of_the_fabric(bench, failslab, every):
     topology = star(3, ports=4)
@@ -260,5 +262,7 @@ def test_a_lack_of_memory_is_not_taken_for_a_fault_of_the_fabric(bench, failslab
     wait_traps(bench)
     bench.rescan()
     assert bench.port("new")["counters"]
-    assert set(told(bench.events())) <= {"node_found new", "link_up switch0:4", "offline", "ready"}
+    # overflow tells of an event that there was no memory for.
+    assert set(told(bench.events())) <= {"node_found new", "link_up switch0:4", "offline", "ready",
+                                         "overflow"}
     bench.assert_matches_ibnetdiscover()

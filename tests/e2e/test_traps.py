@@ -9,7 +9,9 @@ import pytest
 from bench import fat_tree, star, wait_for, wire
 from bench.host import UNTIMED, report, status, told, wait_roles, wait_traps
 
-pytestmark = pytest.mark.kernels("debug")
+# The debug kernel takes five times as long, so most cases run there only with -m slow.
+pytestmark = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
+DEBUG = pytest.mark.kernels("debug")
 
 TRAPS = {64, 65, 128}
 INFORM_INFO = {"mgmt_class": wire.SA, "attribute": wire.INFORM_INFO}
@@ -164,6 +166,7 @@ def test_the_standby_subscribes_when_it_takes_over(bench):
     assert told(bench.events()) == ["link_down switch0:4", "node_lost host3"]
 
 
+@DEBUG
 def test_it_unsubscribes_when_told_to_and_at_unload(bench):
     sa = listen(bench, star(4, ports=4))
     bench.set_parameter("traps", False)
