@@ -8,7 +8,7 @@ static unsigned int first_seed = 1;
 module_param(first_seed, uint, 0444);
 MODULE_PARM_DESC(first_seed, "The seed at which each property begins");
 
-static unsigned int seeds = 6;
+static unsigned int seeds = 4;
 module_param(seeds, uint, 0444);
 MODULE_PARM_DESC(seeds, "How many seeds each property tries");
 

@@ -8,9 +8,6 @@
 #define TID	0x0102030405060708ULL
 #define M_KEY	0xa1a2a3a4a5a6a7a8ULL
 
-#define TID_BYTES	1, 2, 3, 4, 5, 6, 7, 8
-#define M_KEY_BYTES	0xa1, 0xa2, 0xa3, 0xa4, 0xa5, 0xa6, 0xa7, 0xa8
-
 static const u8 node_info[64] = {
 	1, 1, 2, 36,
 	[4] = 0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17,
@@ -35,8 +32,9 @@ static void encodes_a_directed_get(struct kunit *test)
 		.route = { 3, { 1, 17, 254, 99 } },
 	};
 	static const u8 expected[256] = {
-		1, 0x81, 1, 1, 0, 0, 0, 3, TID_BYTES, 0x00, 0x15, 0, 0, 0x80, 0, 0, 0xfe,
-		[24] = M_KEY_BYTES, 0xff, 0xff, 0xff, 0xff, [129] = 1, 17, 254,
+		1, 0x81, 1, 1, 0, 0, 0, 3, 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x15, 0, 0, 0x80, 0, 0, 0xfe,
+		[24] = 0xa1, 0xa2, 0xa3, 0xa4, 0xa5, 0xa6, 0xa7, 0xa8, 0xff, 0xff, 0xff, 0xff,
+		[129] = 1, 17, 254,
 	};
 
 	expect_encoding(test, &q, expected);
@@ -59,7 +57,8 @@ static void encodes_a_get_by_lid(struct kunit *test)
 {
 	static const struct ibf_query q = { .channel = IBF_SMP_BY_LID, .attr = 0x11, .port = 3 };
 	static const u8 expected[256] = {
-		1, 0x01, 1, 1, [8] = TID_BYTES, 0x00, 0x11, [24] = M_KEY_BYTES,
+		1, 0x01, 1, 1, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x11,
+		[24] = 0xa1, 0xa2, 0xa3, 0xa4, 0xa5, 0xa6, 0xa7, 0xa8,
 	};
 
 	expect_encoding(test, &q, expected);
@@ -70,10 +69,10 @@ static void a_pma_get_selects_its_port_and_has_no_key(struct kunit *test)
 	static const struct ibf_query counters = { .channel = IBF_PMA, .attr = 0x1d, .port = 200 };
 	static const struct ibf_query class = { .channel = IBF_PMA, .attr = 0x01, .port = 200 };
 	static const u8 for_counters[256] = {
-		1, 0x04, 1, 1, [8] = TID_BYTES, 0x00, 0x1d, [65] = 200,
+		1, 0x04, 1, 1, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x1d, [65] = 200,
 	};
 	static const u8 for_class[256] = {
-		1, 0x04, 1, 1, [8] = TID_BYTES, 0x00, 0x01,
+		1, 0x04, 1, 1, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x01,
 	};
 
 	expect_encoding(test, &counters, for_counters);
@@ -344,7 +343,7 @@ static void only_listed_devices_are_asked_for_fdr10(struct kunit *test)
 static void encodes_a_subscription(struct kunit *test)
 {
 	u8 expected[256] = {
-		1, 0x03, 2, 0x02, [8] = TID_BYTES, 0x00, 0x03,
+		1, 0x03, 2, 0x02, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x03,
 		[56 + 16] = 0xff, 0xff, [56 + 22] = 1, 1, 0xff, 0xff, 0x00, 0x80,
 		[56 + 28] = 0x12, 0x34, 0x56, 19, [56 + 33] = 0xff, 0xff, 0xff,
 	};
@@ -371,7 +370,9 @@ static void decodes_answers_of_the_sa(struct kunit *test)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
-		u8 mad[256] __aligned(8) = { 1, 0x03, 2, 0x81, [8] = TID_BYTES, 0x00, 0x03 };
+		u8 mad[256] __aligned(8) = {
+			1, 0x03, 2, 0x81, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x03,
+		};
 
 		mad[cases[i].byte] = cases[i].value;
 		ibf_wire_sa_message(mad, &msg);
@@ -385,7 +386,7 @@ static void decodes_and_answers_reports(struct kunit *test)
 {
 	/* The issuer's LID at byte 6 is not the switch's, which begins the details. */
 	u8 mad[256] __aligned(8) = {
-		1, 0x03, 2, 0x06, [8] = TID_BYTES, 0x00, 0x02,
+		1, 0x03, 2, 0x06, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x02,
 		[56] = 0x81, 0, 0, 2, 0x00, 0x80, 0x00, 0x01, 0, 0, 0x12, 0x34,
 		[56 + 16] = 0xfe, 0x80, [56 + 24] = 0x31, 0x32, 0x33, 0x34, 0x35, 0x36, 0x37, 0x38,
 	};
