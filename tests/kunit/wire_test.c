@@ -32,7 +32,8 @@ static void encodes_a_directed_get(struct kunit *test)
 		.route = { 3, { 1, 17, 254, 99 } },
 	};
 	static const u8 expected[256] = {
-		1, 0x81, 1, 1, 0, 0, 0, 3, 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x15, 0, 0, 0x80, 0, 0, 0xfe,
+		1, 0x81, 1, 1, 0, 0, 0, 3, 1, 2, 3, 4, 5, 6, 7, 8,
+		0x00, 0x15, 0, 0, 0x80, 0, 0, 0xfe,
 		[24] = 0xa1, 0xa2, 0xa3, 0xa4, 0xa5, 0xa6, 0xa7, 0xa8, 0xff, 0xff, 0xff, 0xff,
 		[129] = 1, 17, 254,
 	};
