@@ -282,10 +282,6 @@ class Guest:
     def clear_dmesg(self) -> None:
         self._log.clear()
 
-    def excuse(self, pattern: str) -> None:
-        """Forget the messages so far that this matches. It may span lines."""
-        self._log = re.sub(pattern, "", "\n".join(self.dmesg()), flags=re.DOTALL).splitlines()
-
     def check_kernel(self) -> None:
         """Fail if the kernel has complained since clear_dmesg()."""
         lines = self.dmesg()

@@ -83,12 +83,17 @@ class Failslab:
         text = sorted((int(s[0], 16), s[2], s[3:]) for s in symbols if s[1] in "tT")
         # The virtual HCA was the first module, so all code above it is ib_fabric's.
         above = max(address for address, _, module in text if module == ["[vhca]"]) + 4096
-        # An interrupt of the module would otherwise lose frames of the bench's own wire.
-        softirq = next(i for i, symbol in enumerate(text) if symbol[1] == "handle_softirqs")
+        self._functions = {name: (start, after[0])
+                           for (start, name, _), after in zip(text, text[1:])}
         self._set({"verbose": 0, "ignore-gfp-wait": "N", "stacktrace-depth": 32,
-                   "require-start": above, "require-end": 0xffffffff_ff000000,
-                   "reject-start": text[softirq][0], "reject-end": text[softirq + 1][0]})
+                   "require-start": above, "require-end": 0xffffffff_ff000000})
         self._times = 0
+        self.spare()
+
+    def spare(self, function: str = "handle_softirqs") -> None:
+        """Nothing fails below this one function. Softirqs carry the bench's own wire."""
+        start, end = self._functions[function]
+        self._set({"reject-start": start, "reject-end": end})
 
     def _set(self, settings: dict[str, Any]) -> None:
         for name, value in settings.items():

@@ -210,6 +210,9 @@ def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
 
     outcomes = set()
     for after_bytes, every in (0, 1), (4000, 1), (12000, 3), (12000, 23), (60000, 7):
+        logged = len(bench.guest.dmesg())
+        # The slab allocator itself warns, and leaks a name, when it cannot make a cache.
+        failslab.spare("__kmem_cache_create_args")
         failslab.start(every, 8, after_bytes)
         try:
             bench.load(wait=False, **parameters)
@@ -218,8 +221,8 @@ def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
             assert not bench.guest.exists(CLASS)
             continue
         outcomes.add(0)
-        if not roles(bench):
-            assert "not using this device" in bench.guest.dmesg()[-1]
+        failslab.spare()
+        if any("not using this device" in line for line in bench.guest.dmesg()[logged:]):
             bench.unload()
             continue
         bench.wait_generation(1)
@@ -230,8 +233,6 @@ def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
         wait_for(lambda: files(bench.snapshot()) == whole, f"every file, after 1 in {every} failed")
         assert (bench.fabrics(), bench.read("status")) == ([0], "ok")
         bench.unload()
-    # The slab allocator prints a stack whenever it cannot make a cache.
-    bench.guest.excuse(r"__kmem_cache_create_args\(ib_fabric\w+\) failed.*?</TASK>")
     assert outcomes == {0, errno.ENOMEM}
     assert set(told(bench.events())) <= {"ready", "overflow"}
 
