@@ -7,7 +7,7 @@ import random
 import pytest
 
 from bench import fat_tree, star, wire
-from bench.truth import assert_true, marked, misplaced, news, untruths
+from bench.truth import MARK, assert_true, marked, misplaced, news, untruths
 
 pytestmark = pytest.mark.kernels("debug")
 
@@ -127,7 +127,8 @@ def test_endless_new_guids_stay_inside_max_ports(bench):
 
     hook.remove()
     assert "node_found liar" in news(bench, 2)
-    assert not [line for line in untruths(bench) if " is None, not " not in line]
+    # This sysfs has no counters.
+    assert not [line for line in untruths(bench) if MARK not in line and "symbol_error" not in line]
 
 
 def test_random_bytes_from_a_switch_and_a_host(bench):

@@ -69,12 +69,10 @@ def test_events_and_counters_above_port_127(bench):
     topology = star(1, ports=129)
     topology.link("switch0:128", topology.ca("host1"))
     subnet = bench.start(topology)
-    subnet.set_counters("switch0:128", link_downed=3)
     bench.load_idle(sysfs_detail="nodes")
-    subnet.flap("host1")
-    bench.set_parameter("counter_interval_ms", 100)
-    subnet.set_counters("switch0:128", link_downed=5)
-    assert bench.wait_event("link_flap")["IB_PORT"] == "128"
+    subnet.set_counters("switch0:128", link_downed=1)
+    bench.rescan()
+    assert [(e["IB_EVENT"], e["IB_PORT"]) for e in bench.events()] == [("link_flap", "128")]
     assert bench.node("host1")["dr_path"] == "0,1,128"
 
 
