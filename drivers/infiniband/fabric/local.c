@@ -83,7 +83,7 @@ static void probe_complete(struct ibf_query *q)
  * Asks the port for its own NodeInfo, once. A restricted VF claims to have QP0
  * and fails here quietly, where each SMP to the fabric would log an error.
  */
-bool ibf_local_probe(struct ibf_local *local)
+int ibf_local_probe(struct ibf_local *local)
 {
 	struct ibf_local_port ports[IBF_LANES] = { local->port };
 	struct probe probe = { .local = local };
@@ -95,7 +95,7 @@ bool ibf_local_probe(struct ibf_local *local)
 	init_completion(&probe.kicked);
 	mad = ibf_mad_open(ports, NULL, (struct ibf_kick){ probe_kick, &probe });
 	if (IS_ERR(mad))
-		return false;
+		return PTR_ERR(mad);
 
 	q = ibf_mad_blank(mad, IBF_LANE_SMP, true);
 	if (q) {
@@ -111,7 +111,9 @@ bool ibf_local_probe(struct ibf_local *local)
 		ibf_mad_retry(mad, IBF_LANE_SMP);
 	}
 	ibf_mad_close(mad);
-	return local->info.guid;
+	if (!q)
+		return -ENOMEM;
+	return local->info.guid ? 0 : -EIO;
 }
 
 /* Events can be lost or reordered, so they only say that it is time to look. */

@@ -61,7 +61,7 @@ extern struct list_head ibf_locals;
 int ibf_locals_init(void);
 void ibf_locals_exit(void);
 bool ibf_local_query(struct ibf_local *local);
-bool ibf_local_probe(struct ibf_local *local);
+int ibf_local_probe(struct ibf_local *local);
 struct ibf_local *ibf_local_partner(struct ibf_local *local);
 
 /* role.c */

@@ -73,11 +73,14 @@ static struct ibf_fabric *fabric_reaching(const struct ibf_node_info *info)
 	return NULL;
 }
 
-/* Each try with a wrong M_Key raises a trap, so tries grow rare. */
-static void note_failure(struct ibf_local *local)
+/* Each try with a wrong M_Key raises a trap, so tries grow rare. A lack of memory raises none. */
+static void note_failure(struct ibf_local *local, int error)
 {
-	u64 wait_ms = (u64)FIRST_RETRY_MS << min(local->failures++, 20U);
+	u64 wait_ms;
 
+	if (error == -ENOMEM)
+		local->failures = 0;
+	wait_ms = (u64)FIRST_RETRY_MS << min(local->failures++, 20U);
 	local->changed_at = ktime_get();
 	local->retry_at = ktime_add_ms(local->changed_at,
 				       min_t(u64, wait_ms,
@@ -149,11 +152,13 @@ static bool appoint(struct ibf_fabric *fabric, struct ibf_local *local)
 {
 	struct ibf_local_port ports[IBF_LANES] = { local->port };
 	struct ibf_local *partner = ibf_local_partner(local);
+	int ret;
 
 	if (partner)
 		ports[IBF_LANE_PMA] = partner->port;
-	if (ibf_fabric_attach(fabric, ports, &local->info)) {
-		note_failure(local);
+	ret = ibf_fabric_attach(fabric, ports, &local->info);
+	if (ret) {
+		note_failure(local, ret);
 		local->role = IBF_ROLE_FAILED;
 		return false;
 	}
@@ -200,6 +205,20 @@ static void refresh_local(struct ibf_local *local, bool poll, bool new_key)
 					     local->guid);
 }
 
+static bool identify(struct ibf_local *local)
+{
+	int ret;
+
+	if (local->info.guid)
+		return true;
+	if (ktime_before(ktime_get(), local->retry_at))
+		return false;
+	ret = ibf_local_probe(local);
+	if (ret)
+		note_failure(local, ret);
+	return !ret;
+}
+
 /* Gives every port that cannot observe its role, and leaves the others WAITING or better. */
 static void screen_local(struct ibf_local *local)
 {
@@ -207,18 +226,14 @@ static void screen_local(struct ibf_local *local)
 	enum ibf_role role = max(local->role, IBF_ROLE_WAITING);
 
 	local->selected |= partner && partner->selected;
-	if (!local->has_smi) {
+	if (!local->has_smi)
 		role = local->has_gsi ? IBF_ROLE_NO_SMI : IBF_ROLE_NOT_INFINIBAND;
-	} else if (!local->selected) {
+	else if (!local->selected)
 		role = IBF_ROLE_NOT_SELECTED;
-	} else if (!local->info.guid && ktime_before(ktime_get(), local->retry_at)) {
+	else if (!identify(local))
 		role = IBF_ROLE_MUTE;
-	} else if (!local->info.guid && !ibf_local_probe(local)) {
-		note_failure(local);
-		role = IBF_ROLE_MUTE;
-	} else if (local->state <= IB_PORT_DOWN) {
+	else if (local->state <= IB_PORT_DOWN)
 		role = IBF_ROLE_DOWN;
-	}
 	local->role = role;
 }
 
@@ -252,7 +267,7 @@ static void keep_observed(struct ibf_fabric *fabric)
 
 	if (local && READ_ONCE(fabric->blind)) {
 		dismiss_observer(fabric);
-		note_failure(local);
+		note_failure(local, -EIO);
 		local->role = IBF_ROLE_FAILED;
 	} else if (local && local->role != IBF_ROLE_OBSERVER) {
 		enum ibf_role role = local->role;
