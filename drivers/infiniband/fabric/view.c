@@ -252,6 +252,11 @@ void ibf_view_commit(struct ibf_topology *topo, struct ibf_commit *commit)
 			node->changed = false;
 			list_del_init(&node->dirty);
 		}
+		/* The first commit is the longest, and has no old picture to keep whole. */
+		if (commit->kind == IBF_COMMIT_FIRST && rwsem_is_contended(&topo->lock)) {
+			up_write(&topo->lock);
+			down_write(&topo->lock);
+		}
 		cond_resched();
 	}
 	if (commit->kind == IBF_COMMIT_FIRST || commit->kind == IBF_COMMIT_WHOLE)
