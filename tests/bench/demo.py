@@ -91,7 +91,10 @@ class Demo:
             print(f"... and {len(output) - lines} more lines")
 
     def move_cable(self, verb: str, port: Port) -> None:
-        (self.bench.subnet.pull if verb == "pull" else self.bench.subnet.plug)(port)
+        if verb == "pull":
+            self.bench.subnet.pull(port)
+        else:
+            self.bench.subnet.plug(port)
 
     def liven_up(self) -> None:
         """Give a generated fabric traffic, one slow link, some errors and a multicast group."""

@@ -96,7 +96,9 @@ struct ibf_stat ibf_stats_total(struct ibf_stats *stats, bool pma)
 	unsigned int kind;
 
 	for (kind = 0; kind < IBF_STAT_KINDS; kind++) {
-		if (pma != (kinds[kind].channel == IBF_PMA))
+		bool is_pma = kinds[kind].channel == IBF_PMA;
+
+		if (is_pma != pma)
 			continue;
 		stat = ibf_stats_kind(stats, kind);
 		total.sent += stat.sent;
