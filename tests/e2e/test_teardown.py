@@ -201,6 +201,7 @@ def files(tree, path=""):
 
 
 @DEBUG
+@pytest.mark.slow
 def test_a_load_short_of_memory_fails_cleanly_or_recovers(bench, failslab):
     bench.start(star(ports=2))
     parameters = UNTIMED | {"sysfs_detail": "counters"}
