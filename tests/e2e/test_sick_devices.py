@@ -82,5 +82,9 @@ def test_a_chain_of_64_switches_is_cut_off_until_there_is_a_shorter_way(bench):
     assert [bench.read(name) for name in ("status", "switch_count")] == ["truncated", "63"]
     assert bench.node("switch62")["hops"] == "63"
     subnet.plug("switch0:3", "switch40:3")
-    assert news(bench) == ["node_found host1", "node_found switch63", "ready"]
+    bench.rescan()
+    # By GUID: on a slow machine a switch may be told of before its description is read.
+    assert sorted((e["IB_EVENT"], e.get("IB_NODE_GUID")) for e in bench.events()) == sorted(
+        [("ready", None), *(("node_found", f"{bench.topology[name].guid:#018x}")
+                            for name in ("host1", "switch63"))])
     assert (bench.read("status"), bench.node("host1")["hops"]) == ("ok", "26")

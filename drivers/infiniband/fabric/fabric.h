@@ -59,6 +59,7 @@ struct ibf_cycle {
  * @flooded: Reports were dropped, so a whole sweep is owed
  * @urgent_began: when the urgent hints now being followed began to be; else 0
  * @urgent_admitted: when some were last admitted
+ * @exploring_since: since when their commit has waited for new nodes; else 0
  * @rechecked: when links on their way up were last read, or none was
  * @trap_cost: MADs that Reports may cause
  * @rescan: how far the oldest waiting rescan has come
@@ -70,7 +71,7 @@ struct ibf_cycle {
 struct ibf_schedule {
 	struct ibf_cycle sweep, round;
 	bool discovering, uncommitted, flooded;
-	ktime_t urgent_began, urgent_admitted, rechecked;
+	ktime_t urgent_began, urgent_admitted, exploring_since, rechecked;
 	struct ibf_allowance trap_cost;
 	enum {
 		IBF_RESCAN_IDLE,

@@ -89,7 +89,11 @@ static bool try_commit(struct ibf_fabric *fabric)
 	struct ibf_schedule *s = &fabric->schedule;
 	struct ibf_sweep *sweep = &fabric->sweep;
 
-	if (sweep->nr_urgent && s->urgent_began && is_due(s, s->urgent_began, MAX_DISCOVERY_MS)) {
+	if (sweep->nr_urgent && s->urgent_began && ibf_sweep_is_exploring(sweep))
+		s->exploring_since = s->exploring_since ?: s->now;
+	else
+		s->exploring_since = 0;
+	if (s->exploring_since && is_due(s, s->exploring_since, MAX_DISCOVERY_MS)) {
 		ibf_sweep_defer_new(sweep);
 		/* That may have left conclusions to draw before the commit. */
 		return !sweep->nr_urgent;

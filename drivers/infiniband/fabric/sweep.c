@@ -206,12 +206,28 @@ static bool has_open_claim(const struct ibf_node *node)
 }
 
 /* Leaving a node for later is safe only if no commit could report it lost. */
+static bool can_be_deferred(const struct ibf_node *node)
+{
+	return node->urgent && !node->was_reachable && !has_open_claim(node);
+}
+
+/* Does a commit wait for new nodes to be explored? */
+bool ibf_sweep_is_exploring(const struct ibf_sweep *sweep)
+{
+	struct ibf_node *node;
+
+	list_for_each_entry(node, &sweep->topo->routed, routed_entry)
+		if (can_be_deferred(node))
+			return true;
+	return false;
+}
+
 void ibf_sweep_defer_new(struct ibf_sweep *sweep)
 {
 	struct ibf_node *node;
 
 	list_for_each_entry(node, &sweep->topo->routed, routed_entry)
-		if (node->urgent && !node->was_reachable && !has_open_claim(node))
+		if (can_be_deferred(node))
 			ibf_sweep_set_urgent(sweep, node, false);
 }
 

@@ -83,6 +83,7 @@ void ibf_sweep_stop(struct ibf_sweep *sweep);
 void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh);
 bool ibf_sweep_next(struct ibf_sweep *sweep, struct ibf_query *q, bool urgent);
 bool ibf_sweep_settle(struct ibf_sweep *sweep);
+bool ibf_sweep_is_exploring(const struct ibf_sweep *sweep);
 void ibf_sweep_defer_new(struct ibf_sweep *sweep);
 void ibf_refresh_advance(struct ibf_refresh *refresh, u64 elapsed_ms, u64 interval_ms);
 
