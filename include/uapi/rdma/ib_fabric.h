@@ -155,7 +155,7 @@ enum ib_fabric_port_attr {
 	IB_FABRIC_PORT_A_PMA_STATUS,	/* u8: enum ib_fabric_pma_status */
 	/* Absent before the first good read. */
 	IB_FABRIC_PORT_A_COUNTERS,	/* nest of u64, by enum ib_fabric_counter */
-	IB_FABRIC_PORT_A_COUNTERS_SATURATED, /* u32: 1 << enum ib_fabric_counter */
+	IB_FABRIC_PORT_A_COUNTERS_SATURATED, /* u32: the first 32 of SATURATED, as bits */
 	IB_FABRIC_PORT_A_COUNTERS_AGE_MS, /* u64 */
 	/*
 	 * What the counters gained between the last two good reads; those that
@@ -164,6 +164,7 @@ enum ib_fabric_port_attr {
 	IB_FABRIC_PORT_A_GAINS,		/* nest, as COUNTERS */
 	IB_FABRIC_PORT_A_GAINS_SPAN_US,	/* u64: between those reads */
 	IB_FABRIC_PORT_A_CONFLICT_GUID,	/* u64: claimed behind it, but known elsewhere */
+	IB_FABRIC_PORT_A_SATURATED,	/* nest of flags, by enum ib_fabric_counter; if any is */
 
 	__IB_FABRIC_PORT_A_MAX,
 	IB_FABRIC_PORT_A_MAX = __IB_FABRIC_PORT_A_MAX - 1
