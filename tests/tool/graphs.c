@@ -2,9 +2,9 @@
 /* Unit tests of table decoding, routes, multicast trees and SM verdicts, on built fabrics. */
 #include <assert.h>
 
-#include "mtree.h"
-#include "sm.h"
-#include "trace.h"
+#include "live/sm.h"
+#include "routing/mtree.h"
+#include "routing/trace.h"
 
 #define MLID		0xc021
 #define MAX_NODES	16

@@ -11,7 +11,8 @@ from bench import REPO
 
 SOURCE = Path(__file__).with_name("graphs.c")
 COMMAND = REPO / "tools/ibfabric"
-UNITS = "board chassis fdb model mtree namemap names place sm textfile trace util".split()
+UNITS = ("model/board model/chassis model/fabric model/namemap model/names model/place live/sm "
+         "routing/fdb routing/mtree routing/trace util/textfile util/util").split()
 
 
 @pytest.fixture(scope="module")

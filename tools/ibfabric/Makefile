@@ -11,12 +11,13 @@ CFLAGS ?= -O2 -g
 LIBS := libmnl smartcols json-c libibmad libibumad
 PACKAGE_VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../../dkms.conf)
 
-ALL_CPPFLAGS := -D_GNU_SOURCE -I../../include/uapi $(shell $(PKG_CONFIG) --cflags $(LIBS)) \
+ALL_CPPFLAGS := -D_GNU_SOURCE -iquote . -I../../include/uapi \
+	$(shell $(PKG_CONFIG) --cflags $(LIBS)) \
 	-DVERSION='"$(PACKAGE_VERSION)"' $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(CFLAGS)
 ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBS)) $(LDLIBS)
 
-OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
 
 .PHONY: all install uninstall clean
 all: $(O)/ibfabric
@@ -25,6 +26,7 @@ $(O)/ibfabric: $(OBJS)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
 $(O)/%.o: %.c
+	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 install: all
@@ -37,6 +39,6 @@ uninstall:
 		$(DESTDIR)$(COMPLETIONDIR)/ibfabric
 
 clean:
-	rm -f $(O)/ibfabric $(O)/*.o $(O)/*.d
+	rm -f $(O)/ibfabric $(O)/*.[od] $(O)/*/*.[od]
 
 -include $(OBJS:.o=.d)

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <locale.h>
 
-#include "command.h"
-#include "namemap.h"
+#include "cmd/command.h"
+#include "model/namemap.h"
 
 #define EXIT_USAGE	2
 #define MAX_OPTIONS	32

@@ -17,5 +17,5 @@ $(O)/ibfabric: tool ;
 
 $(O)/fuzz-%: %.c fuzz.h $(O)/ibfabric
 	clang $(FLAGS) -fsanitize=fuzzer -D_GNU_SOURCE -I$(TOOL) -I../../../include/uapi -o $@ $< \
-		$(filter-out %/main.o,$(patsubst $(TOOL)/%.c,$(O)/%.o,$(wildcard $(TOOL)/*.c))) \
+		$(patsubst $(TOOL)/%.c,$(O)/%.o,$(wildcard $(TOOL)/*/*.c)) \
 		$(shell pkg-config --cflags --libs $(LIBS))

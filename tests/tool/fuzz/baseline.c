@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "baseline.h"
 #include "fuzz.h"
+#include "source/baseline.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

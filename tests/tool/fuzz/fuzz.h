@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-#include "command.h"
+#include "cmd/command.h"
 
 struct options opts;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fuzz.h"
-#include "namemap.h"
+#include "model/namemap.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

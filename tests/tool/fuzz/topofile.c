@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compare.h"
 #include "fuzz.h"
-#include "topology.h"
+#include "model/compare.h"
+#include "out/topology.h"
 
 /* What we print, we read back as the same fabric. */
 static void round_trip(const struct fabric *f)

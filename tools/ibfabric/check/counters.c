@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Error counters, and counters that cannot be trusted. */
+#include "check/rule.h"
+#include "model/names.h"
+
+/* More than @count in @seconds is a finding. These are NVSentinel's defaults. */
+static const struct limit {
+	u8 counter;
+	unsigned int count, seconds;
+	/* A fault of the cable: the total tells, even when its period is not known. */
+	bool physical;
+} limits[] = {
+	{ IB_FABRIC_COUNTER_SYMBOL_ERROR, 120, 3600, true },
+	{ IB_FABRIC_COUNTER_LOCAL_LINK_INTEGRITY_ERRORS, 0, 1, true },
+	{ IB_FABRIC_COUNTER_EXCESSIVE_BUFFER_OVERRUN_ERRORS, 0, 1, true },
+	{ IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY, 5, 60, false },
+	{ IB_FABRIC_COUNTER_RCV_ERRORS, 10, 1, false },
+	{ IB_FABRIC_COUNTER_XMIT_DISCARDS, 100, 1, false },
+};
+
+/* One error in ten seconds is not 360 an hour: a short span gets a whole period's allowance. */
+static bool exceeds(const struct limit *limit, u64 gain, u64 span_ms)
+{
+	return gain > limit->count * MAX(span_ms / 1000.0 / limit->seconds, 1);
+}
+
+static const char *excess_str(const struct check *c, const struct port *p,
+			      const struct port_errors *errors, const struct limit *limit)
+{
+	const char *name = counter_name(limit->counter);
+	u64 value = errors->value[limit->counter];
+
+	if (p->gains && exceeds(limit, p->gains->value[limit->counter], p->gains->span_us / 1000))
+		return strf("%s +%" PRIu64 " in the last %s", name, p->gains->value[limit->counter],
+			    duration_str(p->gains->span_us / 1000));
+	if (c->baseline && !errors->unsaved) {
+		u64 span = age_ms(c->baseline->time * 1000);
+
+		return !exceeds(limit, value, span) ? NULL :
+		       strf("%s +%" PRIu64 " in %s", name, value, duration_str(span));
+	}
+	return limit->physical && value > limit->count ? strf("%s %" PRIu64, name, value) : NULL;
+}
+
+static const char *append(const char *list, const char *item)
+{
+	return list && item ? strf("%s, %s", list, item) : item ?: list;
+}
+
+static void check_errors(struct check *c)
+{
+	struct group group = GROUP(SEV_WARNING, "errors", "port", "with too many errors");
+
+	for_each_checked_port(p, c) {
+		struct port_errors errors;
+		const char *text = NULL;
+
+		if (!port_linked(p) || !p->counters)
+			continue;
+		errors = port_errors(p, c->baseline);
+		for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
+			text = append(text, excess_str(c, p, &errors, &limits[i]));
+		if (text)
+			finding_item(group_finding(c, &group), NULL, p, "%s: %s", link_str(p),
+				     text);
+	}
+	group_end(&group);
+}
+
+static void check_saturated(struct check *c)
+{
+	struct group blind = GROUP(SEV_WARNING, "saturated", "port",
+				   "with counters stuck at their maximum; 'perfquery -R' clears them");
+	/* 32 bits of ticks fill within minutes of honest congestion. */
+	struct group wait = GROUP(SEV_OK, "wait_saturated", "port",
+				  "with port_xmit_wait stuck at its maximum");
+
+	for_each_checked_port(p, c) {
+		u32 mask = port_linked(p) && p->counters ? p->counters->saturated : 0;
+		struct group *group = mask == BIT(IB_FABRIC_COUNTER_XMIT_WAIT) ? &wait : &blind;
+		const char *text = NULL;
+
+		for_each_counter(counter) {
+			if (mask & BIT(counter))
+				text = append(text, counter_name(counter));
+		}
+		if (text)
+			finding_item(group_finding(c, group), NULL, p, "%s: %s", port_str(p), text);
+	}
+	group_end(&blind);
+	group_end(&wait);
+}
+
+static const char *failure_str(const struct port *p)
+{
+	switch (p->pma_status) {
+	case IB_FABRIC_PMA_TIMEOUT:
+		return "no answer";
+	case IB_FABRIC_PMA_REFUSED:
+		return "refused";
+	case IB_FABRIC_PMA_WRONG_LID:
+		return "its LID leads to another port";
+	default:
+		return NULL;
+	}
+}
+
+static void check_unreadable(struct check *c)
+{
+	struct group group = GROUP(SEV_WARNING, "counters_unreadable", "node",
+				   "whose counters cannot be read");
+
+	for (size_t i = 0; i < c->nodes.count; i++) {
+		const struct node *n = c->nodes.nodes[i];
+		const char *why = NULL;
+		unsigned int ports = 0;
+
+		for_each_port(p, n) {
+			if (port_linked(p) && failure_str(p)) {
+				why = failure_str(p);
+				ports++;
+			}
+		}
+		if (ports)
+			finding_item(group_finding(c, &group), n, NULL, "%s, %s: %s", n->name,
+				     count_str(ports, "port"), why);
+	}
+	group_end(&group);
+}
+
+void check_counters(struct check *c)
+{
+	check_errors(c);
+	check_saturated(c);
+	check_unreadable(c);
+}

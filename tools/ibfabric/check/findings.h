@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What `ibfabric check` reports. A finding is one cause; its items are the effects. */
+#ifndef IBFABRIC_FINDINGS_H
+#define IBFABRIC_FINDINGS_H
+
+#include "model/fabric.h"
+
+/* Also the exit statuses of monitoring plugins. */
+enum severity { SEV_OK, SEV_WARNING, SEV_CRITICAL, SEV_UNKNOWN };
+
+struct findings;
+struct finding;
+
+/* @kind is a stable name for scripts, such as "link_down". Text must be clean. */
+__printf(5, 6) struct finding *finding_add(struct findings *all, const struct fabric *f,
+					   enum severity severity, const char *kind,
+					   const char *fmt, ...);
+/* A line under a finding. @node and @port, which may be NULL, go into the JSON. */
+__printf(4, 5) void finding_item(struct finding *finding, const struct node *node,
+				 const struct port *port, const char *fmt, ...);
+/* Put the number of its items before its text: "3 links down". Takes NULL. */
+void finding_count(struct finding *finding, const char *noun);
+
+struct findings *findings_new(void);
+void findings_ignore(struct findings *all, const char *kind);
+/* Print them worst first, free them, and return the worst severity. */
+enum severity findings_report(struct findings *all, const char *ok_text, bool all_items);
+
+#endif

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Links that are down, stuck, flapping or slow. */
+#include "check/rule.h"
+#include "model/link.h"
+#include "model/names.h"
+
+#define PHYS_TRAINING		4
+#define PHYS_ERROR_RECOVERY	6
+
+static const char *changed_str(const struct port *p)
+{
+	return link_last_change(p) ? strf(" since %s", since_str(link_last_change(p))) : "";
+}
+
+/* The links of a lost node are part of that finding. */
+static bool ends_reachable(const struct port *p)
+{
+	return p->node->reachable && (!port_cabled(p) || p->peer->node->reachable);
+}
+
+static void check_broken(struct check *c)
+{
+	struct group down = GROUP(SEV_WARNING, "link_down", "link", "down");
+	struct group silent = GROUP(SEV_WARNING, "node_silent", "live link",
+				    "with no answer from the far end");
+
+	for_each_checked_port(p, c) {
+		if (!link_listed(p) || !link_broken(p) || !ends_reachable(p) || p->conflict_guid)
+			continue;
+		if (link_state(p) == IB_FABRIC_PORT_DOWN)
+			finding_item(group_finding(c, &down), NULL, p, "%s (%s)%s", link_str(p),
+				     phys_state_name(p->phys_state), changed_str(p));
+		else
+			finding_item(group_finding(c, &silent), NULL, p, "%s", link_str(p));
+	}
+	group_end(&down);
+	group_end(&silent);
+}
+
+static bool is_stuck(const struct port *p)
+{
+	if (port_linked(p))
+		return port_leads(p) && link_state(p) != IB_FABRIC_PORT_ACTIVE;
+	return p->num && !p->peer && p->state == IB_FABRIC_PORT_DOWN &&
+	       (p->phys_state == PHYS_TRAINING || p->phys_state == PHYS_ERROR_RECOVERY);
+}
+
+static void check_stuck(struct check *c)
+{
+	struct group stuck = GROUP(SEV_WARNING, "link_stuck", "link", "not becoming active");
+	bool any_active = false;
+
+	for_each_fabric_port(p, c->fabric)
+		any_active |= port_linked(p) && link_state(p) == IB_FABRIC_PORT_ACTIVE;
+	if (!any_active)
+		stuck = (struct group)GROUP(SEV_CRITICAL, "no_sm", "link",
+					    "up and none active: is a subnet manager running?");
+	for_each_checked_port(p, c) {
+		if (is_stuck(p))
+			finding_item(group_finding(c, &stuck), NULL, p, "%s is in %s%s",
+				     link_str(p), p->peer ? state_name(link_state(p)) :
+				     phys_state_name(p->phys_state), changed_str(p));
+	}
+	group_end(&stuck);
+}
+
+struct flapper {
+	const struct port *port;
+	struct outages outages;
+};
+
+static int worst_first(const void *pa, const void *pb)
+{
+	const struct flapper *a = pa, *b = pb;
+
+	return cmp_u64(b->outages.last_24h, a->outages.last_24h) ?: port_cmp(a->port, b->port);
+}
+
+static void check_flapping(struct check *c)
+{
+	struct group flapping = GROUP(SEV_WARNING, "link_flapping", "link", "flapping");
+	struct outages *outages = fabric_outages(c->fabric);
+	struct flapper *found = NULL;
+	size_t count = 0;
+
+	for_each_fabric_port(p, c->fabric) {
+		if (link_listed(p) && outages_flapping(&outages[port_index(p)]))
+			*array_push(found, count) = (struct flapper){ p, outages[port_index(p)] };
+	}
+	sort(found, count, sizeof(*found), worst_first);
+	for (size_t i = 0; i < count; i++)
+		finding_item(group_finding(c, &flapping), NULL, found[i].port,
+			     "%s: %u outages in 24 h, %u in 12 h", link_str(found[i].port),
+			     found[i].outages.last_24h, found[i].outages.last_12h);
+	group_end(&flapping);
+	free(found);
+	free(outages);
+}
+
+static void check_slow(struct check *c)
+{
+	struct group degraded = GROUP(SEV_WARNING, "link_degraded", "link",
+				      "below what both ends enable");
+	struct group odd = GROUP(SEV_WARNING, "link_slow", "link",
+				 "slower than like links of the same switch");
+	struct group limited = GROUP(SEV_OK, "link_limited", "link", "limited by configuration");
+
+	for_each_checked_port(p, c) {
+		struct slowness slow = port_leads(p) ? link_slowness(p) : (struct slowness){};
+		struct group *group = slow.below_siblings ? &odd : &limited;
+		struct rate rate = link_rate(p);
+
+		if (slow.cause == SLOW_DEGRADED)
+			group = &degraded;
+		if (slow.cause)
+			finding_item(group_finding(c, group), NULL, p, "%s at %s; %s", link_str(p),
+				     rate_str(rate.width, rate.speed), slowness_str(p, &slow));
+	}
+	group_end(&degraded);
+	group_end(&odd);
+	group_end(&limited);
+}
+
+void check_links(struct check *c)
+{
+	check_broken(c);
+	check_stuck(c);
+	check_flapping(c);
+	check_slow(c);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of `ibfabric check`. */
+#ifndef IBFABRIC_CHECK_H
+#define IBFABRIC_CHECK_H
+
+#include "check/findings.h"
+#include "source/baseline.h"
+
+struct check {
+	struct findings *findings;
+	struct fabric *fabric;
+	struct node_set nodes;		/* its nodes, in the order for people */
+	const struct baseline *baseline;	/* or NULL */
+};
+
+/* A finding that exists only once it has an item, and whose text starts with their count. */
+struct group {
+	enum severity severity;
+	const char *kind, *noun, *text;
+	struct finding *finding;
+};
+
+#define GROUP(severity, kind, noun, text) { severity, kind, noun, text, NULL }
+
+struct finding *group_finding(struct check *c, struct group *group);
+void group_end(struct group *group);
+
+#define for_each_checked_port(p, c) \
+	for (size_t i_ = 0; i_ < (c)->nodes.count; i_++) \
+		for_each_port(p, (c)->nodes.nodes[i_])
+
+void check_nodes(struct check *c);
+void check_links(struct check *c);
+void check_counters(struct check *c);
+
+#endif

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/chassis.h"
+
+void fabrics_free(struct fabric *list)
+{
+	while (list) {
+		struct fabric *f = list;
+
+		list = f->next;
+		for_each_node(n, f) {
+			free(n->route);
+			free(n->desc);
+			free(n->name);
+		}
+		for_each_fabric_port(p, f) {
+			free(p->counters);
+			free(p->gains);
+			free(p->route);
+		}
+		chassis_free(f->chassis);
+		free(f->nodes);
+		free(f->ports);
+		free(f->events);
+		free(f->usual);
+		free(f);
+	}
+}
+
+/* Each port has its node already. */
+void fabric_connect(struct fabric *f)
+{
+	for_each_fabric_port(p, f) {
+		if (!p->node->port_count++)
+			p->node->ports = p;
+	}
+	for_each_node(n, f) {
+		n->fabric = f;
+		n->mapped = namemap_lookup(n->guid);
+		n->name = node_name_new(n->guid, n->desc);
+	}
+	for_each_fabric_port(p, f) {
+		struct node *peer = p->peer_guid ? fabric_node(f, p->peer_guid) : NULL;
+
+		p->peer = peer ? node_port(peer, p->peer_num) : NULL;
+	}
+}
+
+static int guid_to_node(const void *guid, const void *node)
+{
+	return cmp_u64(*(const u64 *)guid, ((const struct node *)node)->guid);
+}
+
+struct node *fabric_node(const struct fabric *f, u64 guid)
+{
+	return search(&guid, f->nodes, f->num_nodes, sizeof(*f->nodes), guid_to_node);
+}
+
+struct port *node_port(const struct node *n, unsigned int num)
+{
+	if (num < n->port_count && n->ports[num].num == num)
+		return &n->ports[num];
+	for_each_port(p, n) {
+		if (p->num == num)
+			return p;
+	}
+	return NULL;
+}
+
+u16 node_lid(const struct node *n)
+{
+	for_each_port(p, n) {
+		if (p->lid)
+			return p->lid;
+	}
+	return 0;
+}
+
+bool node_is_aggregation(const struct node *n)
+{
+	return n->type == IB_FABRIC_NODE_CA && strstr(n->desc, "Aggregation Node");
+}
+
+bool port_linked(const struct port *p)
+{
+	const struct port *q = p->peer;
+
+	return q && q->peer == p && p->node->reachable && q->node->reachable &&
+	       (port_up(p) || port_up(q)) && !p->peer_silent && !q->peer_silent &&
+	       p->state != IB_FABRIC_PORT_DOWN && q->state != IB_FABRIC_PORT_DOWN;
+}
+
+bool port_leads(const struct port *p)
+{
+	const struct port *q = p->peer;
+
+	if (!q)
+		return false;
+	if (q->peer != p)
+		return true;
+	if (node_is_switch(p->node) != node_is_switch(q->node))
+		return node_is_switch(p->node);
+	/* Ports lie in the order of GUID, then number. */
+	return p <= q;
+}
+
+/* Three missed rounds make counters stale; with no timer, the last round does. */
+bool port_counters_fresh(const struct port *p)
+{
+	const struct pass *round = &p->node->fabric->round;
+	u64 took = round->duration_us / 1000, limit;
+
+	if (!p->counters)
+		return false;
+	if (round->interval_ms)
+		limit = 3 * (round->interval_ms + took);
+	else
+		limit = age_ms(round->time_ms) + took;
+	return p->counters->age_ms <= limit + 5000;
+}
+
+int node_cmp(const struct node *a, const struct node *b)
+{
+	if (a == b)
+		return 0;
+	return strverscmp(a->name, b->name) ?: cmp_u64(a->guid, b->guid) ?:
+	       cmp_u64(a->fabric->index, b->fabric->index);
+}
+
+int port_cmp(const struct port *a, const struct port *b)
+{
+	return node_cmp(a->node, b->node) ?: a->num - b->num;
+}
+
+static int switches_first(const void *pa, const void *pb)
+{
+	const struct node *a = *(struct node * const *)pa, *b = *(struct node * const *)pb;
+
+	return node_is_switch(b) - node_is_switch(a) ?: node_cmp(a, b);
+}
+
+struct node_set nodes_sorted(struct fabric *list)
+{
+	struct node_set set = { .port = -1 };
+
+	for_each_fabric(f, list) {
+		for (size_t i = 0; i < f->num_nodes; i++)
+			*array_push(set.nodes, set.count) = &f->nodes[i];
+	}
+	sort(set.nodes, set.count, sizeof(*set.nodes), switches_first);
+	return set;
+}

@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Fabrics in memory, from the module or from an ibnetdiscover file. Small
+ * numbers are the enums of rdma/ib_fabric.h. A fact that is not known is 0.
+ */
+#ifndef IBFABRIC_MODEL_H
+#define IBFABRIC_MODEL_H
+
+#include <rdma/ib_fabric.h>
+
+#include "util/util.h"
+
+#define MAX_HOPS	63
+#define MAX_PORT	254
+#define MAX_UNICAST_LID	0xbfff
+#define NUM_COUNTERS	__IB_FABRIC_COUNTER_MAX	/* entry 0 is unused */
+
+/* A directed route from the fabric's smi_ibdev: hop[0] is the first exit port. */
+struct route {
+	u8 hops;
+	u8 entry_port;
+	u8 hop[];
+};
+
+struct counters {
+	u32 present;			/* BIT(enum ib_fabric_counter) */
+	u32 saturated;
+	u64 age_ms;
+	u64 value[NUM_COUNTERS];
+};
+
+/* What the counters gained between their last two reads. */
+struct gains {
+	u64 span_us;
+	u64 value[NUM_COUNTERS];
+};
+
+struct port {
+	struct node *node;
+	/*
+	 * The far end, or the last one while the link is down. It need not point
+	 * back: the far port may have been recabled. See port_linked().
+	 */
+	struct port *peer;
+	struct counters *counters;	/* NULL: never read, or no LOAD_COUNTERS */
+	struct gains *gains;		/* NULL: not read twice, or no LOAD_GAINS */
+	struct route *route;		/* NULL: unknown, or no LOAD_ROUTES */
+	u64 guid;			/* a switch's ports all have port 0's */
+	u64 peer_guid;			/* of the node; use @peer */
+	u64 conflict_guid;		/* a second device with this node GUID is behind it */
+	u64 gid_prefix;
+	u64 last_change;		/* Unix seconds */
+	u32 cap_mask;
+	u32 link_down_count;
+	u16 cap_mask2;
+	u16 lid, sm_lid;		/* a switch's ports all have port 0's */
+	u16 width_enabled, width_supported;	/* BIT(enum ib_fabric_width) */
+	u16 speed_enabled, speed_supported;
+	u8 num, peer_num, lmc;
+	u8 state, phys_state;
+	u8 width, speed;
+	u8 last_width, last_speed;	/* when last ACTIVE */
+	u8 degraded;			/* IB_FABRIC_DEGRADED_* */
+	u8 mtu, mtu_cap, vl_cap, hoq_life, vl_stall_count;
+	u8 pma_status;
+	bool peer_silent;
+};
+
+struct node {
+	struct fabric *fabric;
+	struct port *ports;		/* those known, by number; a switch's start at 0 */
+	struct route *route;		/* NULL: unknown */
+	char *desc;			/* raw and untrusted: never print it as it is */
+	char *name;			/* mapped name, else description, else GUID; clean */
+	u64 guid, sys_image_guid;
+	u64 last_seen;			/* Unix seconds */
+	u32 vendor_id;
+	u16 device_id;
+	u16 port_count;			/* entries in @ports */
+	u16 partition_cap, partition_enforcement_cap;
+	u16 linear_fdb_cap, linear_fdb_top, random_fdb_cap, mcast_fdb_cap, mcast_fdb_top;
+	u8 type;
+	u8 num_ports;			/* as NodeInfo says: without port 0 */
+	u8 lifetime;
+	bool reachable, conflict, enhanced_port0;
+	bool mapped;			/* @name is from the name map */
+};
+
+struct event {
+	u64 seq, time_ms, generation;
+	u64 node_guid, peer_guid;	/* 0: none */
+	u32 fabric, nodes_lost, dropped, flaps;
+	u8 type, node_type, peer_type, port, peer_port;
+	u8 state, old_state, width, speed, old_width, old_speed, degraded;
+	bool held_back, switch_lost;
+	char node_desc[65], peer_desc[65];	/* raw */
+};
+
+/* The last sweep, or the last round of counters. */
+struct pass {
+	u64 generation;
+	u64 time_ms;			/* Unix; 0: none has ended */
+	u64 duration_us;
+	u32 interval_ms, failures, timeouts;
+};
+
+struct mad_totals {
+	u64 sent, retried, timed_out, refused;
+};
+
+struct fabric {
+	struct fabric *next;
+	struct node *nodes;		/* by GUID; lost ones too */
+	struct port *ports;		/* by node, then number */
+	struct event *events;		/* oldest first */
+	size_t num_nodes, num_ports, num_events;
+	struct usual *usual;		/* link.c's cache, by node */
+	struct chassis_set *chassis;	/* see fabric_chassis() */
+	const char *file;		/* where it came from, if not from the module */
+	char name[24];			/* fabric0 */
+	char ibdev[64], smi_ibdev[64];
+	u32 index, ibport, smi_ibport, standby_ports, topology_seq;
+	u32 switch_count, ca_count, router_count, link_count;	/* reachable ones */
+	u64 node_guid, port_guid;	/* the observing port */
+	u64 event_seq, start_time_ms, trap_reports;
+	struct pass sweep, round;
+	struct mad_totals smp, pma;
+	u8 status, traps;
+};
+
+#define for_each_fabric(f, list) for (struct fabric *f = (list); f; f = f->next)
+#define for_each_node(n, f) \
+	for (struct node *n = (f)->nodes; n && n < (f)->nodes + (f)->num_nodes; n++)
+#define for_each_port(p, n) \
+	for (struct port *p = (n)->ports; p && p < (n)->ports + (n)->port_count; p++)
+#define for_each_fabric_port(p, f) \
+	for (struct port *p = (f)->ports; p && p < (f)->ports + (f)->num_ports; p++)
+#define for_each_counter(c) for (unsigned int c = 1; c < NUM_COUNTERS; c++)
+
+/* load.c: these follow --fabric, --from and --node-name-map, and die with advice. */
+enum {
+	LOAD_SUMMARY	= 0,		/* struct fabric alone */
+	LOAD_PORTS	= BIT(0),	/* nodes and ports; the next three imply it */
+	LOAD_COUNTERS	= BIT(1),
+	LOAD_GAINS	= BIT(2),
+	LOAD_ROUTES	= BIT(3),	/* of ports; nodes always have theirs */
+	LOAD_EVENTS	= BIT(4),
+	LOAD_STARTING	= BIT(5),	/* accept a fabric whose first sweep still runs */
+};
+
+struct fabric *fabrics_load(unsigned int flags);	/* a list of at least one */
+struct fabric *fabric_load_one(unsigned int flags);	/* dies if there are several */
+void fabric_require_online(const struct fabric *f);
+
+/* topofile.c: all nodes are reachable and all links ACTIVE; other switch ports are DOWN. */
+struct fabric *topofile_load(const char *path);		/* dies with file, line and cause */
+struct fabric *topofile_parse(const char *path, char *text, size_t len, char **error);
+
+/* model.c */
+void fabrics_free(struct fabric *list);
+void fabric_connect(struct fabric *f);	/* set the pointers between sorted nodes and ports */
+struct node *fabric_node(const struct fabric *f, u64 guid);	/* O(log n); or NULL */
+struct port *node_port(const struct node *n, unsigned int num);	/* or NULL */
+u16 node_lid(const struct node *n);	/* of its first port that has one */
+bool node_is_aggregation(const struct node *n);	/* the SHARP unit inside a switch chip */
+
+/* Indexes, for arrays of a command's own facts. */
+static inline size_t node_index(const struct node *n)
+{
+	return n - n->fabric->nodes;
+}
+
+static inline size_t port_index(const struct port *p)
+{
+	return p - p->node->fabric->ports;
+}
+
+static inline bool node_is_switch(const struct node *n)
+{
+	return n->type == IB_FABRIC_NODE_SWITCH;
+}
+
+/* INIT, ARMED or ACTIVE. */
+static inline bool port_up(const struct port *p)
+{
+	return p->state >= IB_FABRIC_PORT_INIT;
+}
+
+/* Both ends name each other, whatever the state of the link. */
+static inline bool port_cabled(const struct port *p)
+{
+	return p->peer && p->peer->peer == p;
+}
+
+/* Up, between two reachable nodes: a link that ibnetdiscover would print. */
+bool port_linked(const struct port *p);
+/* True at exactly one end of a present or remembered link: the "node" end of events. */
+bool port_leads(const struct port *p);
+/* False when the counters are missing, or too old to be the present. */
+bool port_counters_fresh(const struct port *p);
+
+static inline bool port_has_counter(const struct port *p, unsigned int counter)
+{
+	return p->counters && (p->counters->present & BIT(counter));
+}
+
+/* lookup.c: by GUID, LID, mapped name, description or host name; lost nodes too. */
+struct node_set {
+	struct node **nodes;		/* malloc()ed, by name */
+	size_t count;
+	int port;			/* from NODE:PORT, a port GUID or a CA's LID; else -1 */
+};
+
+/* One node, or all HCAs of one host. Dies if @name[:PORT] is unknown or ambiguous. */
+struct node_set nodes_lookup(struct fabric *list, const char *name);
+/* Every node: switches first, then by name. */
+struct node_set nodes_sorted(struct fabric *list);
+bool node_set_has(const struct node_set *set, const struct port *p);
+/* The first word of its name or description, or a managed switch's host name. */
+const char *host_str(const char *clean);
+/* False for a description that the factory gave to many adapters. */
+bool node_has_host(const struct node *n);
+/* Order for people: node2 before node10. */
+int node_cmp(const struct node *a, const struct node *b);
+int port_cmp(const struct port *a, const struct port *b);
+
+/* namemap.c */
+const char *namemap_lookup(u64 guid);	/* in --node-name-map; clean text, or NULL */
+char *node_name_new(u64 guid, const char *desc);	/* malloc()ed, as node->name */
+
+/*
+ * place.c: where a technician finds it, as a short-lived string such as
+ * "chassis core1 slot L07 panel port 6"; NULL if it is in no chassis.
+ */
+const char *node_place(const struct node *n);
+const char *port_place(const struct port *p);
+
+#endif

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/link.h"
+#include "model/names.h"
+
+#define HOUR_MS (3600 * 1000ULL)
+
+/* The far end, if it has not been cabled to something else since. */
+static const struct port *far_end(const struct port *p)
+{
+	return port_cabled(p) ? p->peer : p;
+}
+
+bool link_listed(const struct port *p)
+{
+	return port_cabled(p) ? port_leads(p) : p->peer_silent || p->conflict_guid;
+}
+
+unsigned int link_state(const struct port *p)
+{
+	const struct port *q = far_end(p);
+
+	return p->state && q->state ? MIN(p->state, q->state) : p->state ?: q->state;
+}
+
+bool link_silent(const struct port *p)
+{
+	return p->peer_silent || far_end(p)->peer_silent;
+}
+
+bool link_broken(const struct port *p)
+{
+	return (p->peer || p->peer_silent || p->conflict_guid) && !port_linked(p);
+}
+
+u64 link_last_change(const struct port *p)
+{
+	return MAX(p->last_change, far_end(p)->last_change);
+}
+
+u32 link_down_count(const struct port *p)
+{
+	return MAX(p->link_down_count, far_end(p)->link_down_count);
+}
+
+static double bits(struct rate rate)
+{
+	return data_rate(rate.width, rate.speed);
+}
+
+struct rate link_rate(const struct port *p)
+{
+	const struct port *q = far_end(p);
+	struct rate a = { p->width, p->speed }, b = { q->width, q->speed };
+
+	return bits(b) && (!bits(a) || bits(b) < bits(a)) ? b : a;
+}
+
+/* The best in @mask, but no worse than what the link does now. */
+static u8 best(unsigned int mask, u8 active)
+{
+	mask &= ~BIT(IB_FABRIC_SPEED_UNKNOWN);
+	return mask ? MAX(31 - __builtin_clz(mask), active) : active;
+}
+
+static bool same_rate(struct rate a, struct rate b)
+{
+	return a.width == b.width && a.speed == b.speed;
+}
+
+/* A switch's links to other switches are one kind, and those to end nodes the other. */
+static int link_kind(const struct port *p)
+{
+	if (!port_linked(p) || node_is_aggregation(p->peer->node) || !bits(link_rate(p)))
+		return -1;
+	return node_is_switch(p->peer->node);
+}
+
+struct usual {
+	struct rate rate[2];
+	bool known;
+};
+
+/* The commonest rate of each kind; of two as common, the faster. */
+static void find_usual(const struct node *n, struct usual *usual)
+{
+	u8 votes[2][IB_FABRIC_WIDTH_12X + 1][IB_FABRIC_SPEED_XDR + 1] = {}, most[2] = {};
+
+	for_each_port(p, n) {
+		int kind = link_kind(p);
+		struct rate rate = link_rate(p);
+		u8 count;
+
+		if (kind < 0)
+			continue;
+		count = ++votes[kind][rate.width][rate.speed];
+		if (count > most[kind] ||
+		    (count == most[kind] && bits(rate) > bits(usual->rate[kind]))) {
+			most[kind] = count;
+			usual->rate[kind] = rate;
+		}
+	}
+	usual->known = true;
+}
+
+static struct rate siblings_rate(const struct port *p)
+{
+	struct fabric *f = p->node->fabric;
+	int kind = link_kind(p);
+	struct usual *usual;
+
+	if (!node_is_switch(p->node) || kind < 0)
+		return (struct rate){};
+	if (!f->usual)
+		f->usual = xcalloc(f->num_nodes, sizeof(*f->usual));
+	usual = &f->usual[node_index(p->node)];
+	if (!usual->known)
+		find_usual(p->node, usual);
+	return usual->rate[kind];
+}
+
+struct slowness link_slowness(const struct port *p)
+{
+	struct rate active = link_rate(p), here, there, enabled, supported;
+	const struct port *q = p->peer;
+	struct slowness slow = {};
+	unsigned int widths, speeds;
+
+	if (!port_linked(p) || !bits(active))
+		return slow;
+	widths = p->width_supported & q->width_supported;
+	speeds = p->speed_supported & q->speed_supported;
+	supported = (struct rate){ best(widths, active.width), best(speeds, active.speed) };
+	enabled = (struct rate){ best(widths & p->width_enabled & q->width_enabled, active.width),
+				 best(speeds & p->speed_enabled & q->speed_enabled, active.speed) };
+	here = siblings_rate(p);
+	there = siblings_rate(q);
+	slow.expected = bits(here) > bits(there) ? here : there;
+	slow.below_siblings = bits(active) < bits(slow.expected);
+
+	if ((p->degraded | q->degraded) & (IB_FABRIC_DEGRADED_WIDTH | IB_FABRIC_DEGRADED_SPEED)) {
+		slow.cause = SLOW_DEGRADED;
+		slow.expected = enabled;
+	} else if (!same_rate(enabled, supported)) {
+		slow.cause = SLOW_CONFIGURED;
+		slow.expected = supported;
+	} else if (slow.below_siblings) {
+		slow.cause = SLOW_SIBLINGS;
+	}
+	return slow;
+}
+
+const char *slow_cause_name(enum slow_cause cause)
+{
+	static const char * const names[] = { "none", "degraded", "configured", "siblings" };
+
+	return names[cause];
+}
+
+static bool holds_back(const struct port *p, struct rate rate)
+{
+	return !(p->width_enabled & BIT(rate.width)) || !(p->speed_enabled & BIT(rate.speed));
+}
+
+const char *slowness_str(const struct port *p, const struct slowness *slow)
+{
+	const char *rate = rate_str(slow->expected.width, slow->expected.speed);
+	const struct port *culprit;
+
+	switch (slow->cause) {
+	case SLOW_DEGRADED:
+		return strf("degraded: both ends enable %s", rate);
+	case SLOW_CONFIGURED:
+		culprit = holds_back(p, slow->expected) ? p : p->peer;
+		if (culprit == p && holds_back(p->peer, slow->expected))
+			return strf("limited by configuration: neither end enables %s", rate);
+		return strf("limited by configuration: %s:%u does not enable %s",
+			    culprit->node->name, culprit->num, rate);
+	case SLOW_SIBLINGS:
+		return strf("slower than its siblings, which run at %s", rate);
+	default:
+		return NULL;
+	}
+}
+
+static void count_outages(struct outages *all, const struct fabric *f, u64 guid, u8 num,
+			  u32 count, u64 age)
+{
+	const struct node *n = fabric_node(f, guid);
+	const struct port *p = n ? node_port(n, num) : NULL;
+
+	if (p && age <= 12 * HOUR_MS)
+		all[port_index(p)].last_12h += count;
+	if (p && age <= 24 * HOUR_MS)
+		all[port_index(p)].last_24h += count;
+}
+
+struct outages *fabric_outages(const struct fabric *f)
+{
+	struct outages *all = xcalloc(f->num_ports, sizeof(*all));
+	bool ring_wrapped = f->num_events && f->events[0].seq > 1;
+	u64 watched = age_ms(f->start_time_ms);
+
+	for (size_t i = 0; i < f->num_events; i++) {
+		const struct event *e = &f->events[i];
+		u64 age = age_ms(e->time_ms);
+		u32 count = 0;
+
+		/* A switch that is rebooted thrice does not make fifty bad cables. */
+		if (e->type == IB_FABRIC_EVENT_LINK_DOWN && !e->switch_lost)
+			count = 1;
+		else if (e->type == IB_FABRIC_EVENT_LINK_FLAP)
+			count = e->flaps ?: 1;
+		count_outages(all, f, e->node_guid, e->port, count, age);
+		count_outages(all, f, e->peer_guid, e->peer_port, count, age);
+	}
+	/* When the ring has forgotten some, the totals still tell, if they are young enough. */
+	for_each_fabric_port(p, f) {
+		if (ring_wrapped && watched <= 12 * HOUR_MS)
+			all[port_index(p)].last_12h = link_down_count(p);
+		if (ring_wrapped && watched <= 24 * HOUR_MS)
+			all[port_index(p)].last_24h = link_down_count(p);
+	}
+	return all;
+}
+
+bool outages_flapping(const struct outages *o)
+{
+	return o->last_12h >= 3 || o->last_24h >= 5;
+}
+
+void jadd_link(struct json_object *obj, const struct port *p)
+{
+	struct slowness slow = link_slowness(p);
+	struct rate rate = link_rate(p);
+	struct json_object *why = NULL;
+
+	jadd_str(obj, "state", state_name(link_state(p)));
+	jadd_bool(obj, "silent", link_silent(p));
+	jadd_str(obj, "width", width_name(rate.width));
+	jadd_str(obj, "speed", speed_name(rate.speed));
+	jadd_nonzero(obj, "data_rate_bps", bits(rate));
+	if (slow.cause) {
+		why = json_object_new_object();
+		jadd_str(why, "cause", slow_cause_name(slow.cause));
+		jadd_str(why, "expected_width", width_name(slow.expected.width));
+		jadd_str(why, "expected_speed", speed_name(slow.expected.speed));
+		jadd_bool(why, "below_siblings", slow.below_siblings);
+	}
+	jadd(obj, "slow", why);
+	jadd_u64(obj, "link_down_count", link_down_count(p));
+	jadd_nonzero(obj, "last_change", link_last_change(p));
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Judgements on a link, which is given by either of its ports. */
+#ifndef IBFABRIC_LINK_H
+#define IBFABRIC_LINK_H
+
+#include "out/print.h"
+
+struct rate {
+	u8 width, speed;
+};
+
+/* A port that stands for a link in lists: one end of each, or one that nothing answers. */
+bool link_listed(const struct port *p);
+/* The worse of what its ends say. */
+unsigned int link_state(const struct port *p);
+/* The port is up, but nothing answers behind it. */
+bool link_silent(const struct port *p);
+/* Down, silent, or out of sight, though it was cabled once. */
+bool link_broken(const struct port *p);
+u64 link_last_change(const struct port *p);
+u32 link_down_count(const struct port *p);
+/* The slower of what its ends say. */
+struct rate link_rate(const struct port *p);
+
+enum slow_cause {
+	SLOW_NOT,
+	SLOW_DEGRADED,		/* below what both ends support and enable */
+	SLOW_CONFIGURED,	/* an end has not enabled what both support */
+	SLOW_SIBLINGS,		/* as fast as it can be, but like links are faster */
+};
+
+struct slowness {
+	enum slow_cause cause;
+	struct rate expected;
+	bool below_siblings;	/* whatever the cause */
+};
+
+struct slowness link_slowness(const struct port *p);
+const char *slow_cause_name(enum slow_cause cause);
+const char *slowness_str(const struct port *p, const struct slowness *slow);
+
+/* The members that every JSON form of a link has: state, rate, slowness, history. */
+void jadd_link(struct json_object *obj, const struct port *p);
+
+struct outages {
+	u32 last_12h, last_24h;
+};
+
+/* A malloc()ed array by port_index(), filled at both ends. Needs LOAD_EVENTS. */
+struct outages *fabric_outages(const struct fabric *f);
+bool outages_flapping(const struct outages *o);
+
+#endif

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where a technician finds a node or a port. */
+#include "model/chassis.h"
+
+const struct chassis_set *fabric_chassis(struct fabric *f)
+{
+	if (!f->chassis)
+		f->chassis = chassis_group(f, CHASSIS_PHYSICAL);
+	return f->chassis;
+}
+
+const struct board *node_board(const struct node *n)
+{
+	const struct board *b = &fabric_chassis(n->fabric)->boards[node_index(n)];
+
+	return b->chassis ? b : NULL;
+}
+
+static const char *place_str(const struct board *b, const char *detail)
+{
+	const char *slot = board_slot_str(b);
+
+	return strf("chassis %s%s%s%s", b->chassis->name, slot ? " slot " : "", slot ?: "", detail);
+}
+
+static const char *chip_place(const struct board *b, const char *more)
+{
+	char detail[32];
+
+	if (!b->chip || b->straight_panel)
+		return place_str(b, more);
+	snprintf(detail, sizeof(detail), " chip %u%s", b->chip, more);
+	return place_str(b, detail);
+}
+
+const char *node_place(const struct node *n)
+{
+	const struct board *b = node_board(n);
+
+	return b ? chip_place(b, "") : NULL;
+}
+
+const char *port_place(const struct port *p)
+{
+	const struct board *b = node_board(p->node), *far;
+	unsigned int panel;
+	char detail[32];
+
+	if (!b)
+		return NULL;
+	panel = board_panel_port(b, p->num);
+	if (panel) {
+		snprintf(detail, sizeof(detail), " panel port %u", panel);
+		return place_str(b, detail);
+	}
+	/* No cable to look for: the link is on the backplane. */
+	far = p->peer ? node_board(p->peer->node) : NULL;
+	if (far && far->chassis == b->chassis && far->kind != b->kind &&
+	    (far->kind == BOARD_SPINE || b->kind == BOARD_SPINE))
+		return chip_place(b, ", internal");
+	return chip_place(b, "");
+}

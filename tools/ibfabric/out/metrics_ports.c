@@ -1,0 +1,431 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The families of nodes, ports and links. Those that start with switch_ or
+ * hca_ have the names and labels of infiniband_exporter.
+ */
+#include <sys/queue.h>
+
+#include "model/link.h"
+#include "model/names.h"
+#include "out/metrics.h"
+
+/* One value of the labels (guid, port). */
+struct row {
+	STAILQ_ENTRY(row) next_device, next_port, next_link;
+	const struct port *port;
+	const struct counters *counters;	/* NULL if stale */
+	u64 guid;
+	bool is_switch;
+	bool error, timeout;			/* of any port with this GUID */
+	u8 label_len;
+	char label[sizeof("guid=\"0x0123456789abcdef\",port=\"254\"")];
+};
+
+STAILQ_HEAD(rows, row);
+
+/* The first two are indexed by node_is_switch(). */
+struct selection {
+	struct rows devices[2];			/* one row for each GUID */
+	struct rows ports[2];			/* those that have or had a peer */
+	struct rows links;			/* one end of each */
+};
+
+static const char *const kinds[] = { "hca", "switch" };
+
+static const struct {
+	const char *name;
+	enum detail detail;
+	const char *help;
+} counters[NUM_COUNTERS] = {
+	[IB_FABRIC_COUNTER_XMIT_DATA] = {
+		"transmit_data_bytes", DETAIL_COMPACT, "Bytes sent." },
+	[IB_FABRIC_COUNTER_RCV_DATA] = {
+		"receive_data_bytes", DETAIL_COMPACT, "Bytes received." },
+	[IB_FABRIC_COUNTER_XMIT_PACKETS] = {
+		"transmit_packets", DETAIL_FULL, "Packets sent." },
+	[IB_FABRIC_COUNTER_RCV_PACKETS] = {
+		"receive_packets", DETAIL_FULL, "Packets received." },
+	[IB_FABRIC_COUNTER_UNICAST_XMIT_PACKETS] = {
+		"unicast_transmit_packets", DETAIL_FULL, "Unicast packets sent." },
+	[IB_FABRIC_COUNTER_UNICAST_RCV_PACKETS] = {
+		"unicast_receive_packets", DETAIL_FULL, "Unicast packets received." },
+	[IB_FABRIC_COUNTER_MULTICAST_XMIT_PACKETS] = {
+		"multicast_transmit_packets", DETAIL_FULL, "Multicast packets sent." },
+	[IB_FABRIC_COUNTER_MULTICAST_RCV_PACKETS] = {
+		"multicast_receive_packets", DETAIL_FULL, "Multicast packets received." },
+	[IB_FABRIC_COUNTER_SYMBOL_ERROR] = {
+		"symbol_error", DETAIL_COMPACT, "Minor errors on the lanes." },
+	[IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY] = {
+		"link_error_recovery", DETAIL_COMPACT, "Times the link retrained and stayed up." },
+	[IB_FABRIC_COUNTER_LINK_DOWNED] = {
+		"link_downed", DETAIL_COMPACT, "Times the link failed to retrain and went down." },
+	[IB_FABRIC_COUNTER_RCV_ERRORS] = {
+		"receive_errors", DETAIL_COMPACT, "Damaged packets received." },
+	[IB_FABRIC_COUNTER_RCV_REMOTE_PHYSICAL_ERRORS] = {
+		"receive_remote_physical_errors", DETAIL_FULL,
+		"Packets received that an earlier hop had marked as bad." },
+	[IB_FABRIC_COUNTER_RCV_SWITCH_RELAY_ERRORS] = {
+		"receive_switch_relay_errors", DETAIL_FULL,
+		"Packets received that could not be forwarded." },
+	[IB_FABRIC_COUNTER_XMIT_DISCARDS] = {
+		"transmit_discards", DETAIL_COMPACT,
+		"Packets dropped because the port was down or congested." },
+	[IB_FABRIC_COUNTER_XMIT_CONSTRAINT_ERRORS] = {
+		"transmit_constraint_errors", DETAIL_FULL,
+		"Packets not sent because of partition or raw-packet filters." },
+	[IB_FABRIC_COUNTER_RCV_CONSTRAINT_ERRORS] = {
+		"receive_constraint_errors", DETAIL_FULL,
+		"Packets refused by partition or raw-packet filters." },
+	[IB_FABRIC_COUNTER_LOCAL_LINK_INTEGRITY_ERRORS] = {
+		"local_link_integrity_errors", DETAIL_COMPACT,
+		"Times physical errors passed the port's threshold." },
+	[IB_FABRIC_COUNTER_EXCESSIVE_BUFFER_OVERRUN_ERRORS] = {
+		"excessive_buffer_overrun_errors", DETAIL_COMPACT,
+		"Times receive buffer overruns passed the port's threshold." },
+	[IB_FABRIC_COUNTER_VL15_DROPPED] = {
+		"vl15_dropped", DETAIL_FULL, "Subnet management packets dropped." },
+	[IB_FABRIC_COUNTER_XMIT_WAIT] = {
+		"transmit_wait", DETAIL_COMPACT,
+		"Ticks in which the port had data and could not send it." },
+	[IB_FABRIC_COUNTER_QP1_DROPPED] = {
+		"qp1_dropped", DETAIL_FULL, "General management packets dropped." },
+};
+
+static u64 port_guid(const struct port *p)
+{
+	return p->guid ?: p->node->guid;
+}
+
+static bool node_watched(const struct node *n)
+{
+	return n->fabric->status != IB_FABRIC_STATUS_OFFLINE;
+}
+
+/*
+ * A port may be present in one fabric and remembered in another, and a device
+ * may claim another's port GUID. The best informed one gets the series.
+ */
+static int port_rank(const struct port *p)
+{
+	return node_watched(p->node) << 9 | p->node->reachable << 8 | p->state;
+}
+
+static int row_cmp(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+
+	return cmp_u64(a->guid, b->guid) ?: a->port->num - b->port->num ?:
+	       port_rank(b->port) - port_rank(a->port) ?:
+	       cmp_u64(a->port->node->fabric->index, b->port->node->fabric->index) ?:
+	       cmp_u64(a->port->node->guid, b->port->node->guid);
+}
+
+static char *put_device(char *p, const struct row *r)
+{
+	return put_text(put_guid(put_text(p, "guid=\""), r->guid), "\"");
+}
+
+static void select_port(struct selection *s, struct row *r)
+{
+	const struct port *port = r->port;
+	char *p = put_device(r->label, r);
+
+	p = put_text(put_u64(put_text(p, ",port=\""), port->num), "\"");
+	r->label_len = p - r->label;
+	r->counters = port_counters_fresh(port) ? port->counters : NULL;
+	STAILQ_INSERT_TAIL(&s->ports[r->is_switch], r, next_port);
+
+	/* When the far port has been cabled elsewhere, no link is left to be down. */
+	if (port->peer->peer == port && port_leads(port))
+		STAILQ_INSERT_TAIL(&s->links, r, next_link);
+}
+
+/* Take the @count sorted rows of one GUID. */
+static void select_device(struct selection *s, struct row *rows, size_t count)
+{
+	bool error = false, timeout = false;
+	struct row *best = rows;
+
+	for (struct row *r = rows; r < rows + count; r++) {
+		const struct port *p = r->port;
+
+		if (r > rows && p->num == r[-1].port->num)
+			continue;
+		if (port_rank(p) > port_rank(best->port))
+			best = r;
+		if (p->peer)
+			select_port(s, r);
+		if (!node_watched(p->node) || !p->node->reachable)
+			continue;
+		timeout |= p->pma_status == IB_FABRIC_PMA_TIMEOUT;
+		error |= p->pma_status == IB_FABRIC_PMA_REFUSED ||
+			 p->pma_status == IB_FABRIC_PMA_WRONG_LID;
+	}
+	best->error = error;
+	best->timeout = timeout;
+	STAILQ_INSERT_TAIL(&s->devices[best->is_switch], best, next_device);
+}
+
+/* Returns the array that @s points into. */
+static struct row *select_rows(struct selection *s, struct fabric *list)
+{
+	size_t count = 0, first = 0;
+	struct row *rows, *r;
+
+	STAILQ_INIT(&s->links);
+	for (int kind = 0; kind < 2; kind++) {
+		STAILQ_INIT(&s->devices[kind]);
+		STAILQ_INIT(&s->ports[kind]);
+	}
+
+	for_each_fabric(f, list)
+		count += f->num_ports;
+	rows = xcalloc(count + 1, sizeof(*rows));
+	r = rows;
+	for_each_fabric(f, list) {
+		for_each_fabric_port(p, f) {
+			r->port = p;
+			r->guid = port_guid(p);
+			r->is_switch = node_is_switch(p->node);
+			r++;
+		}
+	}
+	sort(rows, count, sizeof(*rows), row_cmp);
+
+	for (size_t i = 1; i <= count; i++) {
+		if (i < count && rows[i].guid == rows[first].guid)
+			continue;
+		select_device(s, rows + first, i - first);
+		first = i;
+	}
+	return rows;
+}
+
+static char *port_sample(const struct row *r)
+{
+	return (char *)memcpy(sample_begin(), r->label, sizeof(r->label)) + r->label_len;
+}
+
+static char *put_key(char *p, const char *key)
+{
+	return put_text(put_text(put_text(p, ","), key), "=\"");
+}
+
+static char *label_text(char *p, const char *key, const char *clean)
+{
+	return put_text(put_escaped(put_key(p, key), clean), "\"");
+}
+
+static char *label_u64(char *p, const char *key, u64 value)
+{
+	return put_text(put_u64(put_key(p, key), value), "\"");
+}
+
+static char *label_guid(char *p, const char *key, u64 guid)
+{
+	return put_text(put_guid(put_key(p, key), guid), "\"");
+}
+
+static char *node_sample(const struct row *r)
+{
+	const struct node *n = r->port->node;
+	char *p = put_device(sample_begin(), r);
+
+	p = label_guid(p, "node_guid", n->guid);
+	p = label_text(p, "type", node_type_name(n->type));
+	return label_text(p, "name", n->name);
+}
+
+static void write_nodes(const struct selection *s)
+{
+	const struct row *r;
+
+	family("node_reachable", "Whether any route reaches the node.");
+	for (int kind = 0; kind < 2; kind++) {
+		STAILQ_FOREACH(r, &s->devices[kind], next_device) {
+			/* With no local port nothing is known, and unknown is not lost. */
+			if (node_watched(r->port->node))
+				sample_end(node_sample(r), r->port->node->reachable);
+		}
+	}
+
+	family("node_conflict", "Present while another device answers with the node's GUID.");
+	for (int kind = 0; kind < 2; kind++) {
+		STAILQ_FOREACH(r, &s->devices[kind], next_device) {
+			if (r->port->node->conflict)
+				sample_end(node_sample(r), 1);
+		}
+	}
+}
+
+static void write_identity(const struct selection *s, int kind)
+{
+	const struct row *r;
+
+	family(strf("%s_info", kinds[kind]), "The device's name and LID.");
+	STAILQ_FOREACH(r, &s->devices[kind], next_device) {
+		char *p = put_device(sample_begin(), r);
+
+		p = label_text(p, kinds[kind], r->port->node->name);
+		sample_end(label_u64(p, "lid", r->port->lid), 1);
+	}
+
+	family(strf("%s_uplink_info", kinds[kind]), "What the port is, or last was, cabled to.");
+	STAILQ_FOREACH(r, &s->ports[kind], next_port) {
+		const struct port *peer = r->port->peer;
+		char *p = label_text(port_sample(r), kinds[kind], r->port->node->name);
+
+		p = label_text(p, "uplink", peer->node->name);
+		p = label_guid(p, "uplink_guid", port_guid(peer));
+		p = label_text(p, "uplink_type", node_type_abbrev(peer->node->type));
+		p = label_u64(p, "uplink_port", peer->num);
+		sample_end(label_u64(p, "uplink_lid", peer->lid), 1);
+	}
+}
+
+static void write_rates(const struct selection *s, const char *name, const char *help,
+			double (*rate)(unsigned int width, unsigned int speed))
+{
+	const struct row *r;
+
+	family(strf("switch_port_%s_bytes_per_second", name), help);
+	STAILQ_FOREACH(r, &s->ports[1], next_port)
+		sample_end(port_sample(r), rate(r->port->width, r->port->speed) / 8 + 0.5);
+
+	family(strf("hca_%s_bytes_per_second", name), help);
+	STAILQ_FOREACH(r, &s->devices[0], next_device)
+		sample_end(put_device(sample_begin(), r),
+			   rate(r->port->width, r->port->speed) / 8 + 0.5);
+}
+
+static void write_failures(const struct rows *devices, int kind)
+{
+	const char *collector = strf(",collector=\"%s-runonce\"", kinds[kind]);
+	const struct row *r;
+
+	family(strf("%s_collect_error", kinds[kind]),
+	       "Whether the device gave a bad answer to a counter query.");
+	STAILQ_FOREACH(r, devices, next_device)
+		sample_end(put_text(put_device(sample_begin(), r), collector), r->error);
+
+	family(strf("%s_collect_timeout", kinds[kind]),
+	       "Whether the device left a counter query unanswered.");
+	STAILQ_FOREACH(r, devices, next_device)
+		sample_end(put_text(put_device(sample_begin(), r), collector), r->timeout);
+}
+
+static void write_counter(const struct rows *ports, int kind, unsigned int c)
+{
+	bool words = c == IB_FABRIC_COUNTER_XMIT_DATA || c == IB_FABRIC_COUNTER_RCV_DATA;
+	const struct row *r;
+
+	family(strf("%s_port_%s_total", kinds[kind], counters[c].name), counters[c].help);
+	STAILQ_FOREACH(r, ports, next_port) {
+		if (!r->counters || !(r->counters->present & BIT(c)))
+			continue;
+		if (words)
+			sample_end_times4(port_sample(r), r->counters->value[c]);
+		else
+			sample_end(port_sample(r), r->counters->value[c]);
+	}
+}
+
+static void write_state(const struct row *r)
+{
+	sample_end(port_sample(r), r->port->state);
+}
+
+static void write_phys_state(const struct row *r)
+{
+	sample_end(port_sample(r), r->port->phys_state);
+}
+
+static void write_age(const struct row *r)
+{
+	if (r->port->counters)
+		sample_end_scaled(port_sample(r), r->port->counters->age_ms, 3);
+}
+
+static void write_saturated(const struct row *r)
+{
+	if (!r->counters || !r->counters->saturated)
+		return;
+	for_each_counter(c) {
+		if (r->counters->saturated & BIT(c))
+			sample_end(label_text(port_sample(r), "counter", counters[c].name), 1);
+	}
+}
+
+static void write_ports(const struct selection *s, void (*write)(const struct row *r),
+			const char *name, const char *help)
+{
+	const struct row *r;
+
+	family(name, help);
+	for (int kind = 0; kind < 2; kind++) {
+		STAILQ_FOREACH(r, &s->ports[kind], next_port)
+			write(r);
+	}
+}
+
+static void write_links(const struct rows *links)
+{
+	const struct row *r;
+
+	family("link_state", "The lower known state of the link's two ports.");
+	STAILQ_FOREACH(r, links, next_link)
+		sample_end(port_sample(r), link_state(r->port));
+
+	family("link_width_lanes", "Active lanes; 0 without a known link.");
+	STAILQ_FOREACH(r, links, next_link)
+		sample_end(port_sample(r), width_lanes(link_rate(r->port).width));
+
+	family("link_degraded", "Below what both ends enable: 0 no, 1 width, 2 speed, 3 both.");
+	STAILQ_FOREACH(r, links, next_link)
+		sample_end(port_sample(r), (r->port->degraded | r->port->peer->degraded) &
+			   (IB_FABRIC_DEGRADED_WIDTH | IB_FABRIC_DEGRADED_SPEED));
+
+	/* Of one end only: the other may bring a count from an earlier cable. */
+	family("link_down_total", "Times the link left ACTIVE, flaps between sweeps included.");
+	STAILQ_FOREACH(r, links, next_link)
+		sample_end(port_sample(r), r->port->link_down_count);
+}
+
+void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures failures[2])
+{
+	struct selection s;
+	struct row *rows = select_rows(&s, list);
+	const struct row *r;
+
+	write_nodes(&s);
+	write_links(&s.links);
+	write_ports(&s, write_state, "port_state",
+		    "0 unknown, 1 down, 2 init, 3 armed, 4 active.");
+	if (detail >= DETAIL_COMPACT) {
+		write_rates(&s, "rate", "Data rate of the link, one way.", data_rate);
+		write_ports(&s, write_saturated, "port_saturated",
+			    "Present while the counter is stuck at its maximum.");
+	}
+	if (detail >= DETAIL_FULL) {
+		write_rates(&s, "raw_rate", "Signalling rate of the link, one way.", signal_rate);
+		write_ports(&s, write_phys_state, "port_physical_state",
+			    "0 unknown, 2 polling, 3 disabled, 4 training, 5 up, 6 recovering.");
+		write_ports(&s, write_age, "port_counters_age_seconds",
+			    "Time since the last good read of the counters.");
+	}
+
+	for (int kind = 0; kind < 2; kind++) {
+		write_identity(&s, kind);
+		if (detail >= DETAIL_COMPACT)
+			write_failures(&s.devices[kind], kind);
+		for_each_counter(c) {
+			if (detail >= counters[c].detail)
+				write_counter(&s.ports[kind], kind, c);
+		}
+		STAILQ_FOREACH(r, &s.devices[kind], next_device) {
+			failures[kind].errors += r->error;
+			failures[kind].timeouts += r->timeout;
+		}
+	}
+	free(rows);
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a picture of a fabric shows, and where. */
+#ifndef IBFABRIC_PICTURE_H
+#define IBFABRIC_PICTURE_H
+
+#include "model/link.h"
+#include "out/topology.h"
+
+enum health { HEALTHY, SLOW, BROKEN };
+
+struct spot {
+	int tier;		/* of a switch: 1 has the hosts; 0 until it is known */
+	unsigned int hosts;
+	unsigned int folded;	/* host ports in its box of hosts */
+	bool drawn;
+	/* Points from the top left, if the picture is placed; 0 until then. */
+	double y, folded_y;
+};
+
+/* All links between two nodes. */
+struct bundle {
+	const struct node *from, *to;
+	const struct port *port;	/* one of its links, from the upper end */
+	unsigned int links, count[BROKEN + 1];
+	struct rate rate, slowest;	/* of a healthy link, and of a slow one */
+};
+
+struct picture {
+	struct fabric *fabric;
+	struct node_set nodes;
+	struct spot *spots;
+	struct bundle *bundles;
+	size_t num_bundles;
+	int tiers;
+	bool fold;
+	bool turned;		/* tiers are columns, not rows */
+	bool placed;		/* by us, not by Graphviz */
+};
+
+static inline struct spot *spot(const struct picture *pic, const struct node *n)
+{
+	return &pic->spots[node_index(n)];
+}
+
+static inline bool to_switch(const struct port *p)
+{
+	return port_cabled(p) && node_is_switch(p->peer->node);
+}
+
+static inline bool to_host(const struct port *p)
+{
+	return port_cabled(p) && !node_is_switch(p->peer->node) &&
+	       !node_is_aggregation(p->peer->node);
+}
+
+enum health link_health(const struct port *p);
+void picture_init(struct picture *pic, struct fabric *f, enum dot_hosts hosts);
+void picture_free(struct picture *pic);
+
+#endif

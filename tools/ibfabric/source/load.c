@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which fabrics a command gets, and what it says when there are none. */
+#include "cmd/command.h"
+#include "source/decode.h"
+#include "source/netlink.h"
+
+/* After this many, a fabric that keeps changing is taken as it was read. */
+#define MAX_TRIES 3
+
+#define LOAD_GRAPH (LOAD_PORTS | LOAD_COUNTERS | LOAD_GAINS | LOAD_ROUTES)
+
+struct loader {
+	struct fabric *fabric;
+	unsigned int flags;
+	bool changed;
+};
+
+static void add_fabric(const struct nlmsghdr *nlh, void *data)
+{
+	struct fabric **tail = data;
+
+	while (*tail)
+		tail = &(*tail)->next;
+	*tail = xcalloc(1, sizeof(**tail));
+	decode_fabric(nlh, *tail);
+}
+
+static void add_node(const struct nlmsghdr *nlh, void *data)
+{
+	struct fabric *f = data;
+
+	decode_node(nlh, array_push(f->nodes, f->num_nodes));
+}
+
+static void add_port(const struct nlmsghdr *nlh, void *data)
+{
+	struct loader *loader = data;
+	struct fabric *f = loader->fabric;
+	struct port port = {};
+
+	if (decode_port(nlh, f, loader->flags, &port))
+		*array_push(f->ports, f->num_ports) = port;
+	else
+		loader->changed = true;
+}
+
+static void add_event(const struct nlmsghdr *nlh, void *data)
+{
+	struct fabric *f = data;
+
+	decode_event(nlh, array_push(f->events, f->num_events));
+}
+
+/* The worst result of its dumps. */
+static enum dump_result fill(struct fabric *f, unsigned int flags)
+{
+	struct loader loader = { .fabric = f, .flags = flags };
+	enum dump_result nodes = DUMP_OK, ports = DUMP_OK;
+
+	if (flags & LOAD_GRAPH) {
+		nodes = netlink_dump(IB_FABRIC_CMD_GET_NODE, f->index, false, add_node, f);
+		ports = netlink_dump(IB_FABRIC_CMD_GET_PORT, f->index,
+				     !(flags & (LOAD_COUNTERS | LOAD_GAINS)), add_port, &loader);
+		fabric_connect(f);
+	}
+	if ((flags & LOAD_EVENTS) &&
+	    netlink_dump(IB_FABRIC_CMD_GET_EVENT, f->index, false, add_event, f) == DUMP_GONE)
+		return DUMP_GONE;
+	return MAX(MAX(nodes, ports), loader.changed ? DUMP_CHANGED : DUMP_OK);
+}
+
+static void drop(struct fabric **link)
+{
+	struct fabric *f = *link;
+
+	*link = f->next;
+	f->next = NULL;
+	fabrics_free(f);
+}
+
+static const char *fabric_names(struct fabric *list)
+{
+	const char *names = "";
+
+	for_each_fabric(f, list)
+		names = strf("%s%s%s (%s:%u)", names, *names ? ", " : "", f->name,
+			     clean_str(f->ibdev), f->ibport);
+	return names;
+}
+
+static bool is_chosen(const struct fabric *f)
+{
+	const char *name = opts.fabric;
+
+	return !name || !strcasecmp(name, f->name) || !strcmp(name, strf("%u", f->index)) ||
+	       !strcmp(name, f->ibdev) || !strcmp(name, strf("%s:%u", f->ibdev, f->ibport));
+}
+
+static struct fabric *summaries(void)
+{
+	struct fabric *list = NULL;
+
+	netlink_dump(IB_FABRIC_CMD_GET_FABRIC, 0, false, add_fabric, &list);
+	return list;
+}
+
+static struct fabric *choose(unsigned int flags)
+{
+	struct fabric *list = summaries();
+	bool found = false, ready = false;
+
+	if (!list)
+		die("the ib_fabric module has no InfiniBand port to look through.\n"
+		    "Check with 'ibstat' that a port is InfiniBand and its link is up.\n"
+		    "/sys/kernel/debug/ib_fabric/ says why a port is not used.");
+	for_each_fabric(f, list) {
+		found |= is_chosen(f);
+		ready |= is_chosen(f) && f->status != IB_FABRIC_STATUS_STARTING;
+	}
+	if (!found)
+		die("no fabric is called '%s'; this host has %s", clean_str(opts.fabric),
+		    fabric_names(list));
+	if (!ready && !(flags & LOAD_STARTING))
+		die("the first sweep of the fabric is still running.\n"
+		    "Try again in a moment; 'ibfabric status' shows when it has ended.");
+	for (struct fabric **link = &list; *link;) {
+		if (is_chosen(*link))
+			link = &(*link)->next;
+		else
+			drop(link);
+	}
+	return list;
+}
+
+/* No dump is flagged for a change that falls between it and the next. */
+static bool changed_since(struct fabric *list)
+{
+	struct fabric *now = summaries();
+	bool changed = false;
+
+	for_each_fabric(old, list) {
+		for_each_fabric(f, now)
+			changed |= f->index == old->index && f->topology_seq != old->topology_seq;
+	}
+	fabrics_free(now);
+	return changed;
+}
+
+static void warn_of_gaps(struct fabric *list)
+{
+	static bool warned;
+
+	for_each_fabric(f, warned ? NULL : list) {
+		if (f->status == IB_FABRIC_STATUS_STARTING)
+			warning("%s is missing: its first sweep is still running", f->name);
+		else if (f->status == IB_FABRIC_STATUS_OFFLINE)
+			warning("%s is offline: no local port reaches it; check with 'ibstat'",
+				f->name);
+	}
+	warned = true;
+}
+
+struct fabric *fabrics_load(unsigned int flags)
+{
+	if (opts.from)
+		return topofile_load(opts.from);
+
+	for (unsigned int try = 1;; try++) {
+		struct fabric *list = choose(flags);
+		bool changed = false;
+
+		for (struct fabric **link = &list; *link;) {
+			enum dump_result result = fill(*link, flags);
+
+			changed |= result != DUMP_OK;
+			if (result == DUMP_GONE)
+				drop(link);
+			else
+				link = &(*link)->next;
+		}
+		if (try == MAX_TRIES && !list)
+			die("the fabric went away while it was being read; try again");
+		if (try == MAX_TRIES ||
+		    !(changed || ((flags & LOAD_GRAPH) && changed_since(list)))) {
+			if (!(flags & LOAD_STARTING))
+				warn_of_gaps(list);
+			return list;
+		}
+		fabrics_free(list);
+	}
+}
+
+struct fabric *fabric_load_one(unsigned int flags)
+{
+	struct fabric *list = fabrics_load(flags);
+
+	if (list->next)
+		die("this host is on several fabrics: %s.\nChoose one with --fabric.",
+		    fabric_names(list));
+	return list;
+}
+
+void fabric_require_online(const struct fabric *f)
+{
+	if (f->status == IB_FABRIC_STATUS_OFFLINE || f->status == IB_FABRIC_STATUS_STARTING)
+		die("the present state of %s is not known, since it is %s", f->name,
+		    status_name(f->status));
+}

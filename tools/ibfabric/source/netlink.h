@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The conversation with the module. Everything here dies, with advice, on failure. */
+#ifndef IBFABRIC_NETLINK_H
+#define IBFABRIC_NETLINK_H
+
+#include <libmnl/libmnl.h>
+
+#include "util/util.h"
+
+enum dump_result {
+	DUMP_OK,
+	DUMP_CHANGED,	/* whole, but a node or link changed under it */
+	DUMP_GONE,	/* there is no such fabric any more */
+};
+
+enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
+			      void (*each)(const struct nlmsghdr *nlh, void *data), void *data);
+
+/* Start to listen; then each wait returns at the next event, or after @timeout_ms. */
+void netlink_listen(void);
+void netlink_wait(int timeout_ms);
+
+#endif
