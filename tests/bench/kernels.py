@@ -2,7 +2,6 @@
 """The kernels that tests run on, and everything that is compiled for a guest."""
 
 import fcntl
-import lzma
 import os
 import re
 import shutil
@@ -20,6 +19,7 @@ BUILD = REPO / "build"
 _BOOT_MODULES = ("virtio_pci", "virtio_console", "virtio_net", "9pnet_virtio", "9p", "overlay",
                  "ib_umad")
 _MODULE_SOURCES = ("Kbuild", "Makefile", "drivers", "include", "scripts")
+_UNPACKERS = {".gz": "gzip", ".xz": "xz", ".zst": "zstd"}
 _PRODUCT = re.compile(r"^\.|\.(o|ko|mod|mod\.c|order|symvers|d|pyc)$")
 
 
@@ -54,6 +54,14 @@ def _sync(names: tuple[str, ...], copy: Path) -> None:
         if not target.exists() or target.read_bytes() != source.read_bytes():
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, target)
+
+
+def module_code(path: Path) -> bytes:
+    """A module as the kernel takes it, however its packager compressed it."""
+    if path.suffix == ".ko":
+        return path.read_bytes()
+    return subprocess.run([_UNPACKERS[path.suffix], "-dc", path], stdout=subprocess.PIPE,
+                          check=True, timeout=120).stdout
 
 
 def build_command(into: Path) -> Path:
@@ -115,8 +123,7 @@ class Kernel:
             def add(name: str) -> None:
                 if name in ordered or name not in files:
                     return
-                code = files[name].read_bytes()
-                code = lzma.decompress(code) if files[name].suffix == ".xz" else code
+                code = module_code(files[name])
                 for names in re.findall(rb"\0depends=([\w,-]+)\0", code):
                     for dependency in names.decode().replace("-", "_").split(","):
                         add(dependency)

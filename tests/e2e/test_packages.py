@@ -8,6 +8,7 @@ import tempfile
 import pytest
 
 from bench import REPO, fat_tree
+from bench.kernels import module_code
 from integration.host import copy_source, files_under, release_of, run
 from integration.prom import checked
 
@@ -30,7 +31,10 @@ def dkms_build(root, kernel):
         "--kernelsourcedir", kernel.kdir, "--dkmstree", tree, "--sourcetree", root / "usr/src",
         "--installtree", root / "lib/modules", mok_signing_key=root / "mok.key",
         mok_certificate=root / "mok.pub", sign_file=kernel.kdir / "scripts/sign-file")
-    [module] = (tree / f"ib-fabric/{VERSION}/{release}/x86_64/module").glob("ib_fabric.ko*")
+    # DKMS compresses it if the host has that kernel installed, with compressed modules.
+    [built] = (tree / f"ib-fabric/{VERSION}/{release}/x86_64/module").glob("ib_fabric.ko*")
+    module = root / "ib_fabric.ko"
+    module.write_bytes(module_code(built))
     assert (root / "mok.key").exists()
     assert run("/sbin/modinfo", "-F", "signer", module).stdout == "DKMS module signing key\n"
     return module
