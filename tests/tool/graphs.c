@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "live/sm.h"
+#include "routing/fdb.h"
 #include "routing/mtree.h"
 #include "routing/trace.h"
 

@@ -4,11 +4,13 @@
 
 #include "cmd/command.h"
 #include "model/namemap.h"
+#include "out/print.h"
+#include "source/load.h"
 
 #define EXIT_USAGE	2
 #define MAX_OPTIONS	32
 
-struct options opts;
+static const char *name_map;	/* NULL: the default, if it exists */
 
 static const struct command * const commands[] = {
 	&cmd_status,
@@ -113,16 +115,16 @@ static void parse_options(const struct command *cmd, int argc, char **argv)
 	while ((val = getopt_long(argc, argv, letters, all, NULL)) != -1) {
 		switch (val) {
 		case 'j':
-			opts.json = true;
+			json_output = true;
 			break;
 		case OPT_FABRIC:
-			opts.fabric = optarg;
+			load_opts.fabric = optarg;
 			break;
 		case OPT_NAME_MAP:
-			opts.name_map = optarg;
+			name_map = optarg;
 			break;
 		case OPT_FROM:
-			opts.from = optarg;
+			load_opts.from = optarg;
 			break;
 		case 'h':
 			print_help(cmd);
@@ -167,11 +169,11 @@ int main(int argc, char **argv)
 		    argc < cmd->min_args ? "few" : "many",
 		    argc > 1 && argc > cmd->max_args ? "; put a name with spaces in quotes" : "",
 		    cmd->name, cmd->args ?: "");
-	if (opts.from && cmd->live)
+	if (load_opts.from && cmd->live)
 		die("'%s' needs the live fabric, so it cannot be used with --from", cmd->name);
 
 	die_status = cmd->trouble ?: EXIT_FAILURE;
-	namemap_load(opts.name_map);
+	namemap_load(name_map);
 	status = cmd->run(argc, argv);
 	if (fflush(stdout) || ferror(stdout))
 		die("cannot write the output: %m");

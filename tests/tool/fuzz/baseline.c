@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fuzz.h"
+#include "model/errors.h"
 #include "source/baseline.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

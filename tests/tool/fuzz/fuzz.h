@@ -5,9 +5,7 @@
 
 #include <assert.h>
 
-#include "cmd/command.h"
-
-struct options opts;
+#include "util/util.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fuzz.h"
 #include "model/compare.h"
+#include "out/dot.h"
+#include "out/picture.h"
 #include "out/topology.h"
+#include "source/topofile.h"
 
 /* What we print, we read back as the same fabric. */
 static void round_trip(const struct fabric *f)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Error counters, and counters that cannot be trusted. */
-#include "check/rule.h"
+#include "check/rules.h"
+#include "model/errors.h"
 #include "model/names.h"
+#include "model/place.h"
 
 /* More than @count in @seconds is a finding. These are NVSentinel's defaults. */
 static const struct limit {

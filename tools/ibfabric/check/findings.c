@@ -1,29 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "check/findings.h"
-#include "cmd/command.h"
-
-/* Items shown under a finding, unless all are asked for. */
-#define BRIEF_ITEMS 8
-
-struct item {
-	const struct node *node;
-	const struct port *port;
-	char *text;
-};
-
-struct finding {
-	const struct fabric *fabric;
-	enum severity severity;
-	const char *kind;
-	char *text;
-	struct item *items;
-	size_t num_items, order;
-};
-
-struct findings {
-	struct finding **list;
-	size_t count;
-};
 
 struct findings *findings_new(void)
 {
@@ -51,7 +27,7 @@ void finding_item(struct finding *finding, const struct node *node, const struct
 
 	va_start(ap, fmt);
 	*array_push(finding->items, finding->num_items) =
-		(struct item){ port ? port->node : node, port, xvasprintf(fmt, ap) };
+		(struct finding_item){ port ? port->node : node, port, xvasprintf(fmt, ap) };
 	va_end(ap);
 }
 
@@ -105,100 +81,20 @@ static int worst_first(const void *pa, const void *pb)
 	return rank(b->severity) - rank(a->severity) ?: cmp_u64(a->order, b->order);
 }
 
-static const struct {
-	const char *name, *label;
-	enum colour colour;
-} severities[] = {
-	[SEV_OK] = { "ok", "OK", GREEN },
-	[SEV_WARNING] = { "warning", "WARNING", YELLOW },
-	[SEV_CRITICAL] = { "critical", "CRITICAL", RED },
-	[SEV_UNKNOWN] = { "unknown", "UNKNOWN", YELLOW },
-};
-
-static const char *finding_level(const struct finding *finding)
+void findings_sort(struct findings *all)
 {
-	return finding->severity == SEV_OK ? "note" : severities[finding->severity].name;
-}
-
-static void print_json(const struct finding *finding)
-{
-	struct json_object *obj = json_object_new_object();
-
-	jadd_str(obj, "severity", finding_level(finding));
-	jadd_str(obj, "kind", finding->kind);
-	jadd_str(obj, "fabric", finding->fabric ? finding->fabric->name : NULL);
-	jadd_str(obj, "text", finding->text);
-	jout_item_open(obj, "items");
-	for (size_t i = 0; i < finding->num_items; i++) {
-		const struct item *item = &finding->items[i];
-
-		obj = json_object_new_object();
-		jadd_str(obj, "text", item->text);
-		jadd(obj, "node", item->port ? json_port(item->port) : json_node(item->node));
-		jadd(obj, "peer", item->port ? json_port(item->port->peer) : NULL);
-		jout_item(obj);
-	}
-	jout_item_close();
-}
-
-static void print_text(const struct finding *finding, bool all_items)
-{
-	const struct fabric *f = finding->fabric;
-	size_t shown = all_items || finding->num_items <= BRIEF_ITEMS + 1 ? finding->num_items :
-									    BRIEF_ITEMS;
-
-	printf("\n%s: %s%s [%s]\n",
-	       colour_str(severities[finding->severity].colour, finding_level(finding)),
-	       f && (f->next || f->index) ? strf("%s: ", f->name) : "", finding->text,
-	       finding->kind);
-	for (size_t i = 0; i < shown; i++)
-		printf("    %s\n", finding->items[i].text);
-	if (shown < finding->num_items)
-		printf("    and %zu more; --all shows them\n", finding->num_items - shown);
-}
-
-/* Monitoring systems show the first line, and take what follows a '|' in it for data. */
-static const char *headline_str(const struct findings *all, const char *ok_text)
-{
-	size_t problems = 0;
-	char *text;
-
-	for (size_t i = 0; i < all->count; i++)
-		problems += all->list[i]->severity != SEV_OK;
-	if (problems > 1)
-		text = xasprintf("%s, and %s", all->list[0]->text,
-				 count_str(problems - 1, "more finding"));
-	else
-		text = xstrdup(problems ? all->list[0]->text : ok_text);
-	for (char *bar = strchr(text, '|'); bar; bar = strchr(bar, '|'))
-		*bar = '/';
-	return short_lived(text);
-}
-
-enum severity findings_report(struct findings *all, const char *ok_text, bool all_items)
-{
-	enum severity worst;
-
 	sort(all->list, all->count, sizeof(*all->list), worst_first);
-	worst = all->count ? all->list[0]->severity : SEV_OK;
-	if (opts.json) {
-		jout_member("status", json_object_new_string(severities[worst].name));
-		jout_member("summary", json_object_new_string(headline_str(all, ok_text)));
-		jout_list("findings");
-	} else {
-		printf("%s: %s\n", colour_str(severities[worst].colour, severities[worst].label),
-		       headline_str(all, ok_text));
-	}
-	for (size_t i = 0; i < all->count; i++) {
-		if (opts.json)
-			print_json(all->list[i]);
-		else
-			print_text(all->list[i], all_items);
+}
+
+enum severity findings_worst(const struct findings *all)
+{
+	return all->count ? all->list[0]->severity : SEV_OK;
+}
+
+void findings_free(struct findings *all)
+{
+	for (size_t i = 0; i < all->count; i++)
 		finding_free(all->list[i]);
-	}
-	if (opts.json)
-		jout_end();
 	free(all->list);
 	free(all);
-	return worst;
 }

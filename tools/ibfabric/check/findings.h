@@ -1,15 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What `ibfabric check` reports. A finding is one cause; its items are the effects. */
-#ifndef IBFABRIC_FINDINGS_H
-#define IBFABRIC_FINDINGS_H
+#ifndef IBFABRIC_CHECK_FINDINGS_H
+#define IBFABRIC_CHECK_FINDINGS_H
 
 #include "model/fabric.h"
 
 /* Also the exit statuses of monitoring plugins. */
 enum severity { SEV_OK, SEV_WARNING, SEV_CRITICAL, SEV_UNKNOWN };
 
-struct findings;
-struct finding;
+struct finding_item {
+	const struct node *node;
+	const struct port *port;
+	char *text;
+};
+
+struct finding {
+	const struct fabric *fabric;
+	enum severity severity;
+	const char *kind;
+	char *text;
+	struct finding_item *items;
+	size_t num_items, order;
+};
+
+struct findings {
+	struct finding **list;
+	size_t count;
+};
 
 /* @kind is a stable name for scripts, such as "link_down". Text must be clean. */
 __printf(5, 6) struct finding *finding_add(struct findings *all, const struct fabric *f,
@@ -23,7 +40,8 @@ void finding_count(struct finding *finding, const char *noun);
 
 struct findings *findings_new(void);
 void findings_ignore(struct findings *all, const char *kind);
-/* Print them worst first, free them, and return the worst severity. */
-enum severity findings_report(struct findings *all, const char *ok_text, bool all_items);
+void findings_sort(struct findings *all);	/* worst first */
+enum severity findings_worst(const struct findings *all);	/* of sorted ones */
+void findings_free(struct findings *all);
 
 #endif

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Links that are down, stuck, flapping or slow. */
-#include "check/rule.h"
+#include "check/rules.h"
 #include "model/link.h"
 #include "model/names.h"
+#include "model/place.h"
 
 #define PHYS_TRAINING		4
 #define PHYS_ERROR_RECOVERY	6

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Nodes that are lost, and addresses that two nodes claim. */
-#include "check/rule.h"
+#include "check/rules.h"
 #include "model/link.h"
 #include "model/names.h"
+#include "model/place.h"
 
 /* Lost nodes that are cabled to each other: all that one failure took. */
 struct island {

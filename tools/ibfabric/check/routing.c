@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The findings of `check --routing`: subnet managers, unicast routes and multicast trees. */
+#include "check/rules.h"
+#include "live/fdb_read.h"
+#include "live/live.h"
 #include "live/sm.h"
+#include "live/smp.h"
+#include "model/place.h"
+#include "routing/fdb.h"
 #include "routing/mtree.h"
 #include "routing/trace.h"
 
@@ -113,8 +119,28 @@ static void check_multicast(struct findings *all, const struct fdbs *set)
 	}
 }
 
-void check_routing(struct findings *all, struct fabric *f)
+static void check_complete(struct findings *all, const struct live *live)
 {
+	struct finding *finding;
+
+	if (live->error) {
+		finding_add(all, live->fabric, SEV_UNKNOWN, "routing_incomplete",
+			    "routing was not checked: %s", live->error);
+	} else if (live->failures) {
+		finding = finding_add(all, live->fabric, SEV_UNKNOWN, "routing_incomplete",
+				      "the routing check is incomplete: %s could not be read",
+				      count_str(live->failures, "device"));
+		for_each_fabric_port(p, live->fabric)
+			if (live_failure(live, p))
+				finding_item(finding, p->node, p, "%s: %s", end_port_str(p),
+					     smp_result_text(live_failure(live, p)));
+	}
+}
+
+void check_routing(struct check *c)
+{
+	struct findings *all = c->findings;
+	struct fabric *f = c->fabric;
 	struct live live;
 
 	if (live_open(&live, f)) {
@@ -129,5 +155,6 @@ void check_routing(struct findings *all, struct fabric *f)
 		check_multicast(all, set);
 		fdbs_free(set);
 	}
-	live_findings(&live, all);
+	check_complete(all, &live);
+	live_close(&live);
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The parts of `ibfabric check`. */
-#ifndef IBFABRIC_CHECK_H
-#define IBFABRIC_CHECK_H
+/* What a rule is given, and how it groups what it finds. */
+#ifndef IBFABRIC_CHECK_RULE_H
+#define IBFABRIC_CHECK_RULE_H
 
 #include "check/findings.h"
-#include "source/baseline.h"
+#include "model/errors.h"
+#include "model/lookup.h"
 
 struct check {
 	struct findings *findings;
@@ -28,9 +29,5 @@ void group_end(struct group *group);
 #define for_each_checked_port(p, c) \
 	for (size_t i_ = 0; i_ < (c)->nodes.count; i_++) \
 		for_each_port(p, (c)->nodes.nodes[i_])
-
-void check_nodes(struct check *c);
-void check_links(struct check *c);
-void check_counters(struct check *c);
 
 #endif

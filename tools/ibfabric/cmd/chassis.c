@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
+#include "model/board.h"
 #include "model/chassis.h"
+#include "model/names.h"
+#include "model/place.h"
+#include "out/print.h"
+#include "source/load.h"
 
 enum { OPT_PORTS = 256 };
 
@@ -150,7 +155,7 @@ static int run(int argc, char **argv)
 
 	if (name && !left)
 		die("no chassis is called '%s'; 'ibfabric chassis' lists them", clean_str(name));
-	if (opts.json)
+	if (json_output)
 		jout_list("chassis");
 	else if (!left)
 		puts("No chassis: every switch is a box of its own.");
@@ -160,7 +165,7 @@ static int run(int argc, char **argv)
 
 			if (!is_named(c, name))
 				continue;
-			if (opts.json) {
+			if (json_output) {
 				jout_item(json_chassis(f, c));
 				continue;
 			}
@@ -169,7 +174,7 @@ static int run(int argc, char **argv)
 				putchar('\n');
 		}
 	}
-	if (opts.json)
+	if (json_output)
 		jout_end();
 	fabrics_free(list);
 	return 0;

@@ -1,22 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Subcommands, and the options that they share. */
-#ifndef IBFABRIC_COMMAND_H
-#define IBFABRIC_COMMAND_H
+/* The subcommands. */
+#ifndef IBFABRIC_CMD_COMMAND_H
+#define IBFABRIC_CMD_COMMAND_H
 
 #include <getopt.h>
 
-#include "model/fabric.h"
-#include "model/names.h"
-#include "out/print.h"
-
-struct options {
-	bool json;
-	const char *fabric;		/* --fabric; NULL: all */
-	const char *name_map;		/* --node-name-map; NULL: the default, if it exists */
-	const char *from;		/* --from: an ibnetdiscover file in place of the module */
-};
-
-extern struct options opts;
+#include "util/util.h"
 
 struct command {
 	const char *name;

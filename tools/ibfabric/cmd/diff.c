@@ -2,6 +2,10 @@
 #include "cmd/command.h"
 #include "model/compare.h"
 #include "model/link.h"
+#include "model/names.h"
+#include "out/print.h"
+#include "source/load.h"
+#include "source/topofile.h"
 
 static struct json_object *json_cable(const struct port *p)
 {
@@ -60,17 +64,17 @@ static int run(int argc, char **argv)
 
 	fabric_require_online(now);
 	changes = compare(old, now);
-	if (opts.json) {
+	if (json_output) {
 		jout_member("fabric", json_object_new_string(now->name));
 		jout_list("changes");
 	}
 	for (size_t i = 0; i < changes.count; i++) {
-		if (opts.json)
+		if (json_output)
 			print_json(&changes.list[i]);
 		else
 			print_text(&changes.list[i]);
 	}
-	if (opts.json)
+	if (json_output)
 		jout_end();
 	free(changes.list);
 	fabrics_free(list);

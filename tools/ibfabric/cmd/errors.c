@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
+#include "model/errors.h"
+#include "model/lookup.h"
+#include "model/names.h"
+#include "out/print.h"
 #include "source/baseline.h"
+#include "source/load.h"
 
 static const struct option options[] = {
 	{ "since", required_argument, NULL, 's' },
@@ -191,7 +196,7 @@ static int run(int argc, char **argv)
 		warning("the counters of %s have not been read", count_str(unread, "linked port"));
 
 	sort(rows, count, sizeof(*rows), worst_first);
-	if (opts.json)
+	if (json_output)
 		print_json(list, &set, rows, count, base);
 	else
 		print_text(rows, count, base);

@@ -2,6 +2,11 @@
 #include <time.h>
 
 #include "cmd/command.h"
+#include "model/lookup.h"
+#include "model/namemap.h"
+#include "model/names.h"
+#include "out/print.h"
+#include "source/load.h"
 #include "source/netlink.h"
 
 /* How soon --follow notices that the module is gone. */
@@ -251,7 +256,7 @@ static void print_new(struct fabric *list, struct fabric *seen, const struct nod
 	if (list->next)
 		sort(events, count, sizeof(*events), by_time);
 	for (size_t i = 0; i < count; i++) {
-		if (!opts.json)
+		if (!json_output)
 			print_text(events[i], list->next);
 		else if (follow)
 			jout_line(json_event(events[i]));
@@ -280,10 +285,10 @@ static int run(int argc, char **argv)
 	if (follow)
 		netlink_listen();
 	seen = fabrics_load(LOAD_EVENTS | LOAD_STARTING);
-	if (opts.json && !follow)
+	if (json_output && !follow)
 		jout_list("events");
 	print_new(seen, NULL, &set);
-	if (opts.json && !follow)
+	if (json_output && !follow)
 		jout_end();
 
 	while (follow && !fflush(stdout)) {

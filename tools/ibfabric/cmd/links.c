@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
 #include "model/link.h"
+#include "model/lookup.h"
+#include "model/names.h"
+#include "model/place.h"
+#include "out/print.h"
+#include "source/load.h"
 
 enum { OPT_DOWN = 256, OPT_DEGRADED, OPT_FLAPPING };
 
@@ -146,7 +151,7 @@ static int run(int argc, char **argv)
 	struct row *rows = NULL;
 	size_t count = find_rows(list, argc ? argv[0] : NULL, &rows);
 
-	if (opts.json) {
+	if (json_output) {
 		jout_list("links");
 		for (size_t i = 0; i < count; i++)
 			print_json(&rows[i]);

@@ -1,7 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cmd/command.h"
+#include "cmd/live.h"
+#include "live/fdb_read.h"
 #include "live/live.h"
-#include "out/topology.h"
+#include "model/names.h"
+#include "model/place.h"
+#include "out/dot.h"
+#include "out/print.h"
+#include "routing/fdb.h"
 #include "routing/mtree.h"
+#include "source/load.h"
 
 enum { OPT_DOT = 256 };
 
@@ -46,7 +54,7 @@ static bool list_groups(const struct fdbs *set)
 	unsigned int top = fdbs_mcast_top(set), groups = 0;
 	bool fault = false;
 
-	if (opts.json)
+	if (json_output)
 		jout_list("groups");
 	for (unsigned int mlid = MIN_MLID; mlid <= top; mlid++) {
 		struct mtree tree = mtree_build(set, mlid);
@@ -55,7 +63,7 @@ static bool list_groups(const struct fdbs *set)
 			continue;
 		groups++;
 		fault |= tree.faults;
-		if (opts.json)
+		if (json_output)
 			json_group(&tree);
 		else
 			table_row(t, tree.faults ? RED : PLAIN, strf("0x%04x", mlid),
@@ -64,7 +72,7 @@ static bool list_groups(const struct fdbs *set)
 		free(tree.branches);
 	}
 	table_print(t);
-	if (!groups && !opts.json)
+	if (!groups && !json_output)
 		puts("No multicast group is in the tables that were read.");
 	return fault;
 }
@@ -207,7 +215,7 @@ static bool show_group(const struct fdbs *set, u16 mlid, bool complete)
 {
 	struct mtree tree = mtree_build(set, mlid);
 
-	if (opts.json)
+	if (json_output)
 		json_tree(&tree);
 	else if (dot)
 		dot_tree(&tree, complete);
@@ -242,7 +250,7 @@ static int run(int argc, char **argv)
 	bool fault = false;
 	int status;
 
-	if (dot && (!mlid || opts.json))
+	if (dot && (!mlid || json_output))
 		die("--dot draws one group: give its MLID, and no --json");
 	f = fabric_load_one(LOAD_ROUTES);
 	set = fdbs_new(f);

@@ -2,6 +2,9 @@
 /* ibfabric metrics: the cache as Prometheus text. */
 #include "cmd/command.h"
 #include "out/metrics.h"
+#include "out/print.h"
+#include "out/prometheus.h"
+#include "source/load.h"
 
 static const char *output;
 static enum detail detail = DETAIL_FULL;
@@ -40,7 +43,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	struct pma_failures failures[2] = {};
 	struct fabric *list;
 
-	if (opts.json)
+	if (json_output)
 		die("metrics is Prometheus text; for JSON use 'links --json' or 'errors --json'");
 
 	list = fabrics_load(LOAD_STARTING | (detail == DETAIL_LINKS ? LOAD_PORTS : LOAD_COUNTERS));

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
+#include "model/lookup.h"
+#include "model/names.h"
+#include "out/print.h"
+#include "source/load.h"
 
 static unsigned int type;
 static bool only_lost;
@@ -75,19 +79,19 @@ static int run(int argc, char **argv)
 	struct table *t = table_new("FABRIC", "NAME", "TYPE", "GUID", ">LID", ">LINKS", "NOTE",
 				    NULL);
 
-	if (opts.json)
+	if (json_output)
 		jout_list("nodes");
 	for (size_t i = 0; i < set.count; i++) {
 		const struct node *n = set.nodes[i];
 
 		if ((type && n->type != type) || (only_lost && n->reachable))
 			continue;
-		if (opts.json)
+		if (json_output)
 			print_json(n);
 		else
 			add_row(t, n, list->next);
 	}
-	if (opts.json)
+	if (json_output)
 		jout_end();
 	table_print(t);
 	free(set.nodes);

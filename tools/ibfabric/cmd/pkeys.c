@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <infiniband/mad.h>
 
+#include "cmd/command.h"
+#include "cmd/live.h"
 #include "live/live.h"
+#include "live/smp.h"
+#include "model/lookup.h"
+#include "model/place.h"
+#include "out/print.h"
 #include "routing/fdb.h"
+#include "source/load.h"
 
 enum { OPT_PKEY = 256 };
 
@@ -93,11 +100,11 @@ static void print_table(const struct smp_read *read)
 
 static void show_tables(const struct smp_read *reads, size_t count)
 {
-	if (opts.json)
+	if (json_output)
 		jout_list("ports");
 	for (size_t i = 0; i < count; i++)
 		if (reads[i].result == SMP_OK)
-			(opts.json ? json_table : print_table)(&reads[i]);
+			(json_output ? json_table : print_table)(&reads[i]);
 }
 
 static int member_cmp(const void *a, const void *b)
@@ -164,16 +171,16 @@ static void show_partitions(const struct smp_read *reads, size_t num_reads)
 	size_t count, end;
 	struct member *members = members_of(reads, num_reads, &count);
 
-	if (opts.json)
+	if (json_output)
 		jout_list("partitions");
 	else if (!count)
 		printf("No port that was read is in %s partition.\n", only_pkey ? "that" : "any");
 	for (size_t i = 0; i < count; i = end) {
 		for (end = i; end < count && !((members[i].pkey ^ members[end].pkey) & PKEY_BASE);)
 			end++;
-		if (i && !opts.json)
+		if (i && !json_output)
 			putchar('\n');
-		(opts.json ? json_partition : print_partition)(members + i, end - i);
+		(json_output ? json_partition : print_partition)(members + i, end - i);
 	}
 	free(members);
 }

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
 #include "model/link.h"
+#include "model/lookup.h"
+#include "model/names.h"
+#include "model/place.h"
+#include "out/print.h"
+#include "source/load.h"
 
 static const char *mask_str(unsigned int mask, const char *(*name)(unsigned int))
 {
@@ -163,13 +168,13 @@ static int run(int argc __maybe_unused, char **argv)
 	struct node_set set = nodes_lookup(list, argv[0]);
 	unsigned int shown = 0;
 
-	if (opts.json)
+	if (json_output)
 		jout_list("ports");
 	for (size_t i = 0; i < set.count; i++) {
 		for_each_port(p, set.nodes[i]) {
 			if (!node_set_has(&set, p))
 				continue;
-			if (opts.json) {
+			if (json_output) {
 				print_json(p);
 				continue;
 			}
@@ -178,7 +183,7 @@ static int run(int argc __maybe_unused, char **argv)
 			print_text(p);
 		}
 	}
-	if (opts.json)
+	if (json_output)
 		jout_end();
 	free(set.nodes);
 	fabrics_free(list);

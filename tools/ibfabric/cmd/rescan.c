@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
+#include "source/load.h"
 
 static void request(const struct fabric *f)
 {

@@ -1,6 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cmd/command.h"
+#include "cmd/live.h"
+#include "live/fdb_read.h"
 #include "live/live.h"
+#include "model/lookup.h"
+#include "model/names.h"
+#include "model/place.h"
+#include "out/print.h"
+#include "routing/fdb.h"
 #include "routing/trace.h"
+#include "source/load.h"
 
 enum { OPT_ALL = 256 };
 
@@ -206,7 +215,7 @@ static void follow(struct router *r, const struct port *from, const struct port 
 		u16 lid = named_lid ?: to->lid + i;
 		struct trace trace = trace_route(r->set, from, to, lid, fetch, r);
 
-		(opts.json ? json_route : print_route)(from, to, lid, &trace);
+		(json_output ? json_route : print_route)(from, to, lid, &trace);
 		r->broken |= trace_broken(trace.stop.end);
 		r->unknown |= trace.stop.end >= TRACE_UNREAD;
 		free(trace.hops);
@@ -238,12 +247,12 @@ static int run(int argc, char **argv)
 
 	for (int i = 0; i < argc; i++)
 		ends[i] = ends_lookup(f, argv[i]);
-	if (opts.json)
+	if (json_output)
 		jout_list("routes");
 	if (live_open(&r.live, f)) {
 		for (int i = 1; i < argc; i++)
 			follow_pairs(&r, &ends[0], &ends[i]);
-		if (!opts.json)
+		if (!json_output)
 			puts("Under adaptive routing, each of these is one possible path.");
 	}
 	r.live.cut_short = r.unknown;

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cmd/command.h"
+#include "cmd/live.h"
+#include "live/live.h"
 #include "live/sm.h"
+#include "out/print.h"
+#include "source/load.h"
 
 static void json_sms(const struct sms *sms, enum sm_fault fault)
 {
@@ -55,7 +60,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 		struct sms sms = sms_read(&live);
 
 		fault = sms_judge(&sms);
-		(opts.json ? json_sms : print_sms)(&sms, fault);
+		(json_output ? json_sms : print_sms)(&sms, fault);
 		free(sms.sm);
 	}
 	status = live_finish(&live, fault, stdout);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
 #include "model/link.h"
+#include "model/names.h"
+#include "out/print.h"
+#include "source/load.h"
 
 struct trouble {
 	size_t lost, down, inactive, slow;
@@ -164,21 +167,21 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	struct fabric *list = fabrics_load(LOAD_PORTS | LOAD_STARTING);
 	int status = EXIT_SUCCESS;
 
-	if (opts.json)
+	if (json_output)
 		jout_list("fabrics");
 	for_each_fabric(f, list) {
 		struct trouble t = find_trouble(f);
 
-		if (opts.json)
+		if (json_output)
 			print_json(f, &t);
 		else
 			print_text(f, &t);
-		if (f->next && !opts.json)
+		if (f->next && !json_output)
 			putchar('\n');
 		if (!is_watched(f))
 			status = EXIT_FAILURE;
 	}
-	if (opts.json)
+	if (json_output)
 		jout_end();
 	fabrics_free(list);
 	return status;

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cmd/command.h"
+#include "cmd/live.h"
+#include "live/fdb_read.h"
 #include "live/live.h"
+#include "model/lookup.h"
+#include "model/place.h"
+#include "out/print.h"
 #include "routing/fdb.h"
+#include "source/load.h"
 
 enum { OPT_UNICAST = 256, OPT_MULTICAST };
 
@@ -138,17 +145,17 @@ static void show(const struct fdb *t, bool unicast, bool multicast)
 {
 	const struct port **owners = lid_owners(t->node->fabric);
 
-	if (opts.json) {
+	if (json_output) {
 		jout_member("linear_cap", json_object_new_int(t->linear_cap));
 		jout_member("linear_top", json_object_new_int(t->linear_top));
 		jout_member("multicast_cap", json_object_new_int(t->mcast_cap));
 	}
 	if (unicast)
-		(opts.json ? json_unicast : print_unicast)(t, owners);
-	if (unicast && multicast && !opts.json)
+		(json_output ? json_unicast : print_unicast)(t, owners);
+	if (unicast && multicast && !json_output)
 		putchar('\n');
 	if (multicast)
-		(opts.json ? json_multicast : print_multicast)(t);
+		(json_output ? json_multicast : print_multicast)(t);
 	free(owners);
 }
 
@@ -168,7 +175,7 @@ static int run(int argc __maybe_unused, char **argv)
 	if (set.count > 1)
 		die("'%s' names %s; choose one by GUID", clean_str(argv[0]),
 		    count_str(set.count, "node"));
-	if (opts.json)
+	if (json_output)
 		jout_member("switch", json_node(n));
 	if (live_open(&live, n->fabric)) {
 		fdb_read_info(&live, &t, 1);

@@ -7,6 +7,10 @@
 
 #include "cmd/command.h"
 #include "model/link.h"
+#include "model/lookup.h"
+#include "model/names.h"
+#include "out/print.h"
+#include "source/load.h"
 
 #define DEFAULT_ROWS	20
 #define TICK_MS		500
@@ -164,15 +168,15 @@ static size_t show(const char *name, size_t rows)
 	struct table *t = table_new(">LOAD", ">BIT/S", ">PKT/S", ">WAIT/S", "RATE", "FROM", ">PORT",
 				    "TO", ">PORT", NULL);
 
-	if (opts.json && count)
+	if (json_output && count)
 		jout_list("flows");
 	for (size_t i = 0; i < MIN(count, rows); i++) {
-		if (opts.json)
+		if (json_output)
 			print_json(&flows[i]);
 		else
 			add_row(t, &flows[i]);
 	}
-	if (opts.json && count)
+	if (json_output && count)
 		jout_end();
 	table_print(t);
 	free(flows);
@@ -287,7 +291,7 @@ static int run(int argc, char **argv)
 {
 	const char *name = argc ? argv[0] : NULL;
 
-	if (once || opts.json || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO))
+	if (once || json_output || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO))
 		show_once(name);
 	else
 		show_live(name);

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
-#include "model/chassis.h"
-#include "model/link.h"
+#include "model/names.h"
+#include "out/dot.h"
+#include "out/picture.h"
+#include "out/print.h"
 #include "out/topology.h"
+#include "out/topology_group.h"
+#include "source/load.h"
 
 enum { OPT_DOT = 256, OPT_HOSTS };
 
@@ -73,7 +77,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
 	struct fabric *f;
 
-	if (opts.json && format)
+	if (json_output && format)
 		die("--json is a format of its own: give it without the others");
 	if (hosts && format != OPT_DOT)
 		die("--hosts goes with --dot");
@@ -83,7 +87,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 		warning("%s is %s, so nodes may be missing; see 'ibfabric check'", f->name,
 			status_name(f->status));
 
-	if (opts.json) {
+	if (json_output) {
 		print_json(f);
 	} else if (format == OPT_DOT) {
 		topology_print_dot(f, hosts);

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Getting forwarding tables from the switches. */
 #include <infiniband/mad.h>
 
-#include "live/live.h"
-#include "routing/fdb.h"
+#include "live/fdb_read.h"
 
 static struct smp_read *reads_new(const struct fdb *t, size_t count, u16 attr)
 {

@@ -2,6 +2,7 @@
 #include <infiniband/mad.h>
 
 #include "live/sm.h"
+#include "model/place.h"
 #include "routing/fdb.h"
 
 #define CAP_IS_SM	BIT(1)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The subnet managers of a fabric. Their keys are never copied out of the replies. */
-#ifndef IBFABRIC_SM_H
-#define IBFABRIC_SM_H
+#ifndef IBFABRIC_LIVE_SM_H
+#define IBFABRIC_LIVE_SM_H
 
 #include "live/live.h"
 

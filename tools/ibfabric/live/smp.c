@@ -239,3 +239,25 @@ void smp_run(struct smp *smp, struct smp_read *reads, size_t count, const char *
 	if (shown)
 		fputs("\r\033[K", stderr);
 }
+
+static const struct {
+	const char *name, *text;
+} reasons[] = {
+	[SMP_SILENT]	= { "silent", "no answer (gone, hung, or in need of --m-key-file)" },
+	[SMP_REFUSED]	= { "refused", "it refused the query" },
+	[SMP_MOVED]	= { "moved", "its route now leads elsewhere; run 'ibfabric rescan'" },
+	[SMP_NO_ROUTE]	= { "no_route", "no route leads to it" },
+	[SMP_SKIPPED]	= { "skipped", "not asked, as no other node answered" },
+};
+
+static_assert(ARRAY_SIZE(reasons) == NUM_SMP_RESULTS, "a result lacks its row");
+
+const char *smp_result_name(enum smp_result result)
+{
+	return reasons[result].name;
+}
+
+const char *smp_result_text(enum smp_result result)
+{
+	return reasons[result].text;
+}

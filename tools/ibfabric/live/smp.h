@@ -3,8 +3,8 @@
  * Directed-route Gets along the routes that the module has cached. Most replies
  * carry no GUID, so a route is proved with NodeInfo before it is first used.
  */
-#ifndef IBFABRIC_SMP_H
-#define IBFABRIC_SMP_H
+#ifndef IBFABRIC_LIVE_SMP_H
+#define IBFABRIC_LIVE_SMP_H
 
 #include "model/fabric.h"
 
@@ -17,7 +17,12 @@ enum smp_result {
 	SMP_MOVED,		/* another device is at the end of the route */
 	SMP_NO_ROUTE,
 	SMP_SKIPPED,		/* nothing else answered, so it was not asked */
+	NUM_SMP_RESULTS
 };
+
+/* Of a failure: a word for scripts, and the cause for people. */
+const char *smp_result_name(enum smp_result result);
+const char *smp_result_text(enum smp_result result);
 
 /**
  * struct smp_read - consecutive blocks of one attribute

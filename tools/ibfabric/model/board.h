@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Vendors' rules for where a chip sits in a director, and what its ports are called there. */
-#ifndef IBFABRIC_BOARD_H
-#define IBFABRIC_BOARD_H
+#ifndef IBFABRIC_MODEL_BOARD_H
+#define IBFABRIC_MODEL_BOARD_H
 
 #include "model/fabric.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/chassis.h"
+#include "model/namemap.h"
 
 /* Cisco, SilverStorm and Xsigo keep the slot in this byte of the system image GUID. */
 #define SLOT_SHIFT	24
@@ -200,8 +201,6 @@ struct chassis_set *chassis_group(const struct fabric *f, enum chassis_rules rul
 
 void chassis_free(struct chassis_set *set)
 {
-	if (!set)
-		return;
 	for (size_t i = 0; i < set->count; i++)
 		free(set->chassis[i].name);
 	free(set->chassis);

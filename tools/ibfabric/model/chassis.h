@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which nodes share a box. */
-#ifndef IBFABRIC_CHASSIS_H
-#define IBFABRIC_CHASSIS_H
+#ifndef IBFABRIC_MODEL_CHASSIS_H
+#define IBFABRIC_MODEL_CHASSIS_H
 
 #include "model/board.h"
 
@@ -29,13 +29,5 @@ enum chassis_rules {
 
 struct chassis_set *chassis_group(const struct fabric *f, enum chassis_rules rules);
 void chassis_free(struct chassis_set *set);
-
-/* place.c: the physical grouping, made on first use and freed with the fabric. */
-const struct chassis_set *fabric_chassis(struct fabric *f);
-/* The board of a node that is in a chassis, or NULL. */
-const struct board *node_board(const struct node *n);
-
-/* topology_group.c: what `ibnetdiscover -g` prints. */
-void topology_print_grouped(const struct fabric *f);
 
 #endif

@@ -2,6 +2,7 @@
 #include "model/compare.h"
 #include "model/link.h"
 #include "model/names.h"
+#include "model/place.h"
 
 struct comparison {
 	const struct fabric *old, *now;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How a fabric differs from a saved topology. */
-#ifndef IBFABRIC_COMPARE_H
-#define IBFABRIC_COMPARE_H
+#ifndef IBFABRIC_MODEL_COMPARE_H
+#define IBFABRIC_MODEL_COMPARE_H
 
 #include "model/fabric.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/chassis.h"
+#include "model/fabric.h"
+#include "model/namemap.h"
 
 void fabrics_free(struct fabric *list)
 {
@@ -17,7 +18,8 @@ void fabrics_free(struct fabric *list)
 			free(p->gains);
 			free(p->route);
 		}
-		chassis_free(f->chassis);
+		if (f->chassis)
+			f->free_chassis(f->chassis);
 		free(f->nodes);
 		free(f->ports);
 		free(f->events);
@@ -129,23 +131,4 @@ int node_cmp(const struct node *a, const struct node *b)
 int port_cmp(const struct port *a, const struct port *b)
 {
 	return node_cmp(a->node, b->node) ?: a->num - b->num;
-}
-
-static int switches_first(const void *pa, const void *pb)
-{
-	const struct node *a = *(struct node * const *)pa, *b = *(struct node * const *)pb;
-
-	return node_is_switch(b) - node_is_switch(a) ?: node_cmp(a, b);
-}
-
-struct node_set nodes_sorted(struct fabric *list)
-{
-	struct node_set set = { .port = -1 };
-
-	for_each_fabric(f, list) {
-		for (size_t i = 0; i < f->num_nodes; i++)
-			*array_push(set.nodes, set.count) = &f->nodes[i];
-	}
-	sort(set.nodes, set.count, sizeof(*set.nodes), switches_first);
-	return set;
 }

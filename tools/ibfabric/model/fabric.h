@@ -3,8 +3,8 @@
  * Fabrics in memory, from the module or from an ibnetdiscover file. Small
  * numbers are the enums of rdma/ib_fabric.h. A fact that is not known is 0.
  */
-#ifndef IBFABRIC_MODEL_H
-#define IBFABRIC_MODEL_H
+#ifndef IBFABRIC_MODEL_FABRIC_H
+#define IBFABRIC_MODEL_FABRIC_H
 
 #include <rdma/ib_fabric.h>
 
@@ -116,6 +116,7 @@ struct fabric {
 	size_t num_nodes, num_ports, num_events;
 	struct usual *usual;		/* link.c's cache, by node */
 	struct chassis_set *chassis;	/* see fabric_chassis() */
+	void (*free_chassis)(struct chassis_set *set);
 	const char *file;		/* where it came from, if not from the module */
 	char name[24];			/* fabric0 */
 	char ibdev[64], smi_ibdev[64];
@@ -137,26 +138,6 @@ struct fabric {
 	for (struct port *p = (f)->ports; p && p < (f)->ports + (f)->num_ports; p++)
 #define for_each_counter(c) for (unsigned int c = 1; c < NUM_COUNTERS; c++)
 
-/* load.c: these follow --fabric, --from and --node-name-map, and die with advice. */
-enum {
-	LOAD_SUMMARY	= 0,		/* struct fabric alone */
-	LOAD_PORTS	= BIT(0),	/* nodes and ports; the next three imply it */
-	LOAD_COUNTERS	= BIT(1),
-	LOAD_GAINS	= BIT(2),
-	LOAD_ROUTES	= BIT(3),	/* of ports; nodes always have theirs */
-	LOAD_EVENTS	= BIT(4),
-	LOAD_STARTING	= BIT(5),	/* accept a fabric whose first sweep still runs */
-};
-
-struct fabric *fabrics_load(unsigned int flags);	/* a list of at least one */
-struct fabric *fabric_load_one(unsigned int flags);	/* dies if there are several */
-void fabric_require_online(const struct fabric *f);
-
-/* topofile.c: all nodes are reachable and all links ACTIVE; other switch ports are DOWN. */
-struct fabric *topofile_load(const char *path);		/* dies with file, line and cause */
-struct fabric *topofile_parse(const char *path, char *text, size_t len, char **error);
-
-/* model.c */
 void fabrics_free(struct fabric *list);
 void fabric_connect(struct fabric *f);	/* set the pointers between sorted nodes and ports */
 struct node *fabric_node(const struct fabric *f, u64 guid);	/* O(log n); or NULL */
@@ -204,35 +185,8 @@ static inline bool port_has_counter(const struct port *p, unsigned int counter)
 	return p->counters && (p->counters->present & BIT(counter));
 }
 
-/* lookup.c: by GUID, LID, mapped name, description or host name; lost nodes too. */
-struct node_set {
-	struct node **nodes;		/* malloc()ed, by name */
-	size_t count;
-	int port;			/* from NODE:PORT, a port GUID or a CA's LID; else -1 */
-};
-
-/* One node, or all HCAs of one host. Dies if @name[:PORT] is unknown or ambiguous. */
-struct node_set nodes_lookup(struct fabric *list, const char *name);
-/* Every node: switches first, then by name. */
-struct node_set nodes_sorted(struct fabric *list);
-bool node_set_has(const struct node_set *set, const struct port *p);
-/* The first word of its name or description, or a managed switch's host name. */
-const char *host_str(const char *clean);
-/* False for a description that the factory gave to many adapters. */
-bool node_has_host(const struct node *n);
 /* Order for people: node2 before node10. */
 int node_cmp(const struct node *a, const struct node *b);
 int port_cmp(const struct port *a, const struct port *b);
-
-/* namemap.c */
-const char *namemap_lookup(u64 guid);	/* in --node-name-map; clean text, or NULL */
-char *node_name_new(u64 guid, const char *desc);	/* malloc()ed, as node->name */
-
-/*
- * place.c: where a technician finds it, as a short-lived string such as
- * "chassis core1 slot L07 panel port 6"; NULL if it is in no chassis.
- */
-const char *node_place(const struct node *n);
-const char *port_place(const struct port *p);
 
 #endif

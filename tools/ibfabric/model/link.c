@@ -227,26 +227,3 @@ bool outages_flapping(const struct outages *o)
 {
 	return o->last_12h >= 3 || o->last_24h >= 5;
 }
-
-void jadd_link(struct json_object *obj, const struct port *p)
-{
-	struct slowness slow = link_slowness(p);
-	struct rate rate = link_rate(p);
-	struct json_object *why = NULL;
-
-	jadd_str(obj, "state", state_name(link_state(p)));
-	jadd_bool(obj, "silent", link_silent(p));
-	jadd_str(obj, "width", width_name(rate.width));
-	jadd_str(obj, "speed", speed_name(rate.speed));
-	jadd_nonzero(obj, "data_rate_bps", bits(rate));
-	if (slow.cause) {
-		why = json_object_new_object();
-		jadd_str(why, "cause", slow_cause_name(slow.cause));
-		jadd_str(why, "expected_width", width_name(slow.expected.width));
-		jadd_str(why, "expected_speed", speed_name(slow.expected.speed));
-		jadd_bool(why, "below_siblings", slow.below_siblings);
-	}
-	jadd(obj, "slow", why);
-	jadd_u64(obj, "link_down_count", link_down_count(p));
-	jadd_nonzero(obj, "last_change", link_last_change(p));
-}

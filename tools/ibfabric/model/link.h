@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Judgements on a link, which is given by either of its ports. */
-#ifndef IBFABRIC_LINK_H
-#define IBFABRIC_LINK_H
+#ifndef IBFABRIC_MODEL_LINK_H
+#define IBFABRIC_MODEL_LINK_H
 
-#include "out/print.h"
+#include "model/fabric.h"
 
 struct rate {
 	u8 width, speed;
@@ -38,9 +38,6 @@ struct slowness {
 struct slowness link_slowness(const struct port *p);
 const char *slow_cause_name(enum slow_cause cause);
 const char *slowness_str(const struct port *p, const struct slowness *slow);
-
-/* The members that every JSON form of a link has: state, rate, slowness, history. */
-void jadd_link(struct json_object *obj, const struct port *p);
 
 struct outages {
 	u32 last_12h, last_24h;

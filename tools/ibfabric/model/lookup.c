@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From what a person types to the nodes that they mean. */
 #include <ctype.h>
 
-#include "model/names.h"
+#include "model/lookup.h"
 
 #define MAX_CANDIDATES 8
 
@@ -214,4 +213,23 @@ bool node_set_has(const struct node_set *set, const struct port *p)
 			return set->port < 0 || set->port == p->num;
 	}
 	return false;
+}
+
+static int switches_first(const void *pa, const void *pb)
+{
+	const struct node *a = *(struct node * const *)pa, *b = *(struct node * const *)pb;
+
+	return node_is_switch(b) - node_is_switch(a) ?: node_cmp(a, b);
+}
+
+struct node_set nodes_sorted(struct fabric *list)
+{
+	struct node_set set = { .port = -1 };
+
+	for_each_fabric(f, list) {
+		for (size_t i = 0; i < f->num_nodes; i++)
+			*array_push(set.nodes, set.count) = &f->nodes[i];
+	}
+	sort(set.nodes, set.count, sizeof(*set.nodes), switches_first);
+	return set;
 }

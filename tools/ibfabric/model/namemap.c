@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "model/fabric.h"
 #include "model/namemap.h"
 #include "util/textfile.h"
 

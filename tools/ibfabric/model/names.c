@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/fabric.h"
 #include "model/names.h"
 
 static const char *pick(const char * const *names, size_t count, unsigned int value)
@@ -175,20 +176,4 @@ const char *rate_str(unsigned int width, unsigned int speed)
 		snprintf(texts[width][speed], sizeof(texts[0][0]), "%s %s", width_name(width),
 			 speed_name(speed));
 	return texts[width][speed];
-}
-
-const char *port_str(const struct port *p)
-{
-	const char *place = port_place(p);
-
-	if (place)
-		return strf("%s:%u (%s)", p->node->name, p->num, place);
-	return strf("%s:%u", p->node->name, p->num);
-}
-
-const char *link_str(const struct port *p)
-{
-	if (!p->peer)
-		return port_str(p);
-	return strf("%s <-> %s", port_str(p), port_str(p->peer));
 }

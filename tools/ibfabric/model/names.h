@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Names and rates of the values in rdma/ib_fabric.h. Undefined ones are "unknown". */
-#ifndef IBFABRIC_NAMES_H
-#define IBFABRIC_NAMES_H
+#ifndef IBFABRIC_MODEL_NAMES_H
+#define IBFABRIC_MODEL_NAMES_H
 
-#include "model/fabric.h"
+#include "util/util.h"
 
 const char *node_type_name(unsigned int type);		/* switch, ca, router */
 const char *node_type_abbrev(unsigned int type);	/* SW, CA, RT */
@@ -25,7 +25,4 @@ double data_rate(unsigned int width, unsigned int speed);	/* 4X EDR: 100e9 */
 double signal_rate(unsigned int width, unsigned int speed);	/* 4X EDR: 103.125e9 */
 
 const char *rate_str(unsigned int width, unsigned int speed);	/* 4X EDR; "-" with no link */
-const char *port_str(const struct port *p);	/* leaf1:7, then " (place)" if it has one */
-const char *link_str(const struct port *p);	/* leaf1:7 <-> gpu1 HCA-1:1 */
-
 #endif

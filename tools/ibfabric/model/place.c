@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where a technician finds a node or a port. */
-#include "model/chassis.h"
+#include "model/place.h"
 
 const struct chassis_set *fabric_chassis(struct fabric *f)
 {
-	if (!f->chassis)
+	if (!f->chassis) {
 		f->chassis = chassis_group(f, CHASSIS_PHYSICAL);
+		f->free_chassis = chassis_free;
+	}
 	return f->chassis;
 }
 
@@ -59,4 +60,27 @@ const char *port_place(const struct port *p)
 	    (far->kind == BOARD_SPINE || b->kind == BOARD_SPINE))
 		return chip_place(b, ", internal");
 	return chip_place(b, "");
+}
+
+const char *port_str(const struct port *p)
+{
+	const char *place = port_place(p);
+
+	if (place)
+		return strf("%s:%u (%s)", p->node->name, p->num, place);
+	return strf("%s:%u", p->node->name, p->num);
+}
+
+const char *link_str(const struct port *p)
+{
+	if (!p->peer)
+		return port_str(p);
+	return strf("%s <-> %s", port_str(p), port_str(p->peer));
+}
+
+const char *end_port_str(const struct port *p)
+{
+	if (node_is_switch(p->node) || p->node->num_ports == 1)
+		return p->node->name;
+	return strf("%s:%u", p->node->name, p->num);
 }

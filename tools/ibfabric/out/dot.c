@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The fabric as a Graphviz picture. */
 #include <ctype.h>
 
 #include "model/names.h"
-#include "out/picture.h"
+#include "model/place.h"
+#include "out/dot.h"
 
 #define MANY_BUNDLES	24	/* beyond this, only those unlike the rest are labelled */
 #define CHAR_POINTS	6.8	/* a generous mean, at 11 points */

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The parts of `ibfabric metrics`. */
-#ifndef IBFABRIC_METRICS_H
-#define IBFABRIC_METRICS_H
+/* The families of `ibfabric metrics`: metrics_ports.c and metrics_fabric.c. */
+#ifndef IBFABRIC_OUT_METRICS_H
+#define IBFABRIC_OUT_METRICS_H
 
 #include "model/fabric.h"
 
 enum detail { DETAIL_LINKS, DETAIL_COMPACT, DETAIL_FULL };
 
-/* metrics_ports.c and metrics_fabric.c: the families. */
 struct pma_failures {
 	unsigned int errors, timeouts;
 };
@@ -15,40 +14,5 @@ struct pma_failures {
 /* Devices whose counters could not be read, by node_is_switch(), are added to @failures. */
 void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures failures[2]);
 void metrics_fabrics(struct fabric *list, const struct pma_failures failures[2]);
-
-/*
- * metrics_text.c: the text format. A large fabric has millions of samples, so
- * a line is put together in the output buffer, without stdio:
- *
- *	p = sample_begin();
- *	p = put_text(p, "guid=\"");
- *	...
- *	sample_end(p, value);
- */
-#define MAX_LABEL_VALUE	512		/* bytes; more than any name has */
-
-void text_open(const char *path);	/* NULL: standard output */
-void text_close(void);			/* only now is @path replaced */
-
-/*
- * Start the family "infiniband_<name>", a counter if the name ends in _total.
- * One that gets no sample is left out. @help must live until the next family.
- */
-void family(const char *name, const char *help);
-
-/* Returns where the labels go. There is room for two put_escaped() and 512 bytes more. */
-char *sample_begin(void);
-void sample_end(char *p, u64 value);
-void sample_end_scaled(char *p, u64 value, unsigned int decimals);
-void sample_end_times4(char *p, u64 value);
-
-char *put_u64(char *p, u64 value);
-char *put_guid(char *p, u64 guid);
-char *put_escaped(char *p, const char *clean);
-
-static inline char *put_text(char *p, const char *text)
-{
-	return mempcpy(p, text, strlen(text));
-}
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "model/names.h"
 #include "out/metrics.h"
+#include "out/prometheus.h"
 
 static void fabric_sample(const struct fabric *f, const char *labels, u64 value)
 {

@@ -8,6 +8,7 @@
 #include "model/link.h"
 #include "model/names.h"
 #include "out/metrics.h"
+#include "out/prometheus.h"
 
 /* One value of the labels (guid, port). */
 struct row {

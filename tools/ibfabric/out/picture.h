@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a picture of a fabric shows, and where. */
-#ifndef IBFABRIC_PICTURE_H
-#define IBFABRIC_PICTURE_H
+#ifndef IBFABRIC_OUT_PICTURE_H
+#define IBFABRIC_OUT_PICTURE_H
 
 #include "model/link.h"
-#include "out/topology.h"
+#include "model/lookup.h"
+
+enum dot_hosts { DOT_HOSTS_AUTO, DOT_HOSTS_ALL, DOT_HOSTS_FOLDED };
 
 enum health { HEALTHY, SLOW, BROKEN };
 

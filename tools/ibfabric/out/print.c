@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-#include "cmd/command.h"
+#include "model/link.h"
+#include "model/names.h"
+#include "model/place.h"
+#include "out/print.h"
+
+bool json_output;
 
 const char *colour_escape(enum colour colour)
 {
@@ -24,7 +29,7 @@ const char *colour_str(enum colour colour, const char *text)
 
 void remark(const char *text)
 {
-	if (!opts.json && isatty(STDOUT_FILENO))
+	if (!json_output && isatty(STDOUT_FILENO))
 		puts(text);
 }
 
@@ -160,4 +165,27 @@ struct json_object *json_port(const struct port *p)
 	jadd_nonzero(obj, "lid", p->lid);
 	jadd_str(obj, "place", port_place(p));
 	return obj;
+}
+
+void jadd_link(struct json_object *obj, const struct port *p)
+{
+	struct slowness slow = link_slowness(p);
+	struct rate rate = link_rate(p);
+	struct json_object *why = NULL;
+
+	jadd_str(obj, "state", state_name(link_state(p)));
+	jadd_bool(obj, "silent", link_silent(p));
+	jadd_str(obj, "width", width_name(rate.width));
+	jadd_str(obj, "speed", speed_name(rate.speed));
+	jadd_nonzero(obj, "data_rate_bps", data_rate(rate.width, rate.speed));
+	if (slow.cause) {
+		why = json_object_new_object();
+		jadd_str(why, "cause", slow_cause_name(slow.cause));
+		jadd_str(why, "expected_width", width_name(slow.expected.width));
+		jadd_str(why, "expected_speed", speed_name(slow.expected.speed));
+		jadd_bool(why, "below_siblings", slow.below_siblings);
+	}
+	jadd(obj, "slow", why);
+	jadd_u64(obj, "link_down_count", link_down_count(p));
+	jadd_nonzero(obj, "last_change", link_last_change(p));
 }

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Tables and JSON on standard output. */
-#ifndef IBFABRIC_OUTPUT_H
-#define IBFABRIC_OUTPUT_H
+#ifndef IBFABRIC_OUT_PRINT_H
+#define IBFABRIC_OUT_PRINT_H
 
 #include <json-c/json.h>
 
 #include "model/fabric.h"
+
+extern bool json_output;
 
 /* Colour is used only on a terminal, and not under NO_COLOR. */
 enum colour { PLAIN, RED, YELLOW, GREEN, BOLD };
@@ -58,5 +60,8 @@ void jadd_guid(struct json_object *obj, const char *key, u64 guid);		/* "0x..." 
 /* How all commands refer to these; NULL gives null. */
 struct json_object *json_node(const struct node *n);	/* guid, name, type */
 struct json_object *json_port(const struct port *p);	/* the same, port, lid, place */
+
+/* The members that every JSON form of a link has: state, rate, slowness, history. */
+void jadd_link(struct json_object *obj, const struct port *p);
 
 #endif

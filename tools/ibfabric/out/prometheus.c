@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "out/metrics.h"
+#include "out/prometheus.h"
 
 #define FLUSH_AT	(64 * 1024)
 #define MAX_SAMPLE	(4 * MAX_LABEL_VALUE + 2048)	/* with its HELP and TYPE lines */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Writing ibnetdiscover's format, and the picture. */
-#ifndef IBFABRIC_TOPOLOGY_H
-#define IBFABRIC_TOPOLOGY_H
+/* Writing ibnetdiscover's formats. */
+#ifndef IBFABRIC_OUT_TOPOLOGY_H
+#define IBFABRIC_OUT_TOPOLOGY_H
 
 #include "model/fabric.h"
 
@@ -21,11 +21,5 @@ void topology_print_node(const struct node *n, const struct record_extras *extra
 /* Its lines of ibnetdiscover -l and -p. */
 void topology_print_list_line(const struct node *n);
 void topology_print_port_lines(const struct node *n);
-
-enum dot_hosts { DOT_HOSTS_AUTO, DOT_HOSTS_ALL, DOT_HOSTS_FOLDED };
-
-void topology_print_dot(struct fabric *f, enum dot_hosts hosts);
-/* Text for the inside of a quoted Graphviz string; short-lived. */
-const char *dot_str(const char *clean);
 
 #endif

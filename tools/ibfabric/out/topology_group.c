@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The output of `ibnetdiscover -g`. */
+#include "model/board.h"
 #include "model/chassis.h"
 #include "out/topology.h"
+#include "out/topology_group.h"
 
 enum section { SPINES, LINES, SWITCHES, CAS, ROUTERS };
 

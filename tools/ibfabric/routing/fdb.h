@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The switches' forwarding tables, as far as they have been read. */
-#ifndef IBFABRIC_FDB_H
-#define IBFABRIC_FDB_H
+#ifndef IBFABRIC_ROUTING_FDB_H
+#define IBFABRIC_ROUTING_FDB_H
 
 #include "model/fabric.h"
 
@@ -76,15 +76,5 @@ bool port_is_end(const struct port *p);
 const struct port *lid_owner(const struct fabric *f, unsigned int lid);
 /* A malloc()ed array, by unicast LID, of the end ports that have them. */
 const struct port **lid_owners(const struct fabric *f);
-
-/* fdb_read.c: these fill @count tables from @t on, and leave failures to @live's account. */
-struct live;
-
-void fdb_read_info(struct live *live, struct fdb *t, size_t count);
-/* The blocks that hold the LIDs from @first to @last, as far as each table goes. */
-void fdb_read_unicast(struct live *live, struct fdb *t, size_t count, u16 first, u16 last);
-void fdb_read_multicast(struct live *live, struct fdb *t, size_t count, u16 first, u16 last);
-/* Before a table is blamed for leading into a port that is not ACTIVE, ask that port. */
-void fdb_confirm_inactive(struct live *live, const struct fdb *t, size_t count);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/names.h"
+#include "model/place.h"
 #include "routing/mtree.h"
 
 struct vertex {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A multicast group's tree, from the switches' port masks. Nothing here sends a query. */
-#ifndef IBFABRIC_MTREE_H
-#define IBFABRIC_MTREE_H
+#ifndef IBFABRIC_ROUTING_MTREE_H
+#define IBFABRIC_ROUTING_MTREE_H
 
 #include "routing/fdb.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Following unicast tables: one route, or all of them. Nothing here sends a query. */
-#ifndef IBFABRIC_TRACE_H
-#define IBFABRIC_TRACE_H
+#ifndef IBFABRIC_ROUTING_TRACE_H
+#define IBFABRIC_ROUTING_TRACE_H
 
 #include "routing/fdb.h"
 

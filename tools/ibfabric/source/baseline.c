@@ -9,12 +9,6 @@
 /* Of one list element, or one other member. */
 #define MAX_VALUE_BYTES	65536
 
-struct saved_port {
-	u64 guid;
-	u64 *value;		/* by counter; NULL if all were zero */
-	u8 num;
-};
-
 /*
  * A tree of the whole file would take some 3 kB a port, so this walks the outer
  * object and its lists, and hands each element to json-c.
@@ -205,13 +199,6 @@ static void read_file(struct reader *r)
 		lines_fail(&r->lines, "%s", advice);
 }
 
-static int saved_order(const void *pa, const void *pb)
-{
-	const struct saved_port *a = pa, *b = pb;
-
-	return cmp_u64(a->guid, b->guid) ?: a->num - b->num;
-}
-
 char *baseline_parse(struct baseline *base, const char *path, char *text, size_t len)
 {
 	struct reader r = { .base = base, .start = text, .end = text + len };
@@ -225,7 +212,7 @@ char *baseline_parse(struct baseline *base, const char *path, char *text, size_t
 	json_tokener_free(r.tokener);
 	if (r.lines.error)
 		baseline_free(base);
-	sort(base->ports, base->count, sizeof(*base->ports), saved_order);
+	baseline_sort(base);
 	return r.lines.error;
 }
 
@@ -240,36 +227,4 @@ void baseline_load(struct baseline *base, const char *path)
 	free(text);
 	if (error)
 		die("%s", error);
-}
-
-void baseline_free(struct baseline *base)
-{
-	for (size_t i = 0; i < base->count; i++)
-		free(base->ports[i].value);
-	free(base->ports);
-	*base = (struct baseline){};
-}
-
-struct port_errors port_errors(const struct port *p, const struct baseline *base)
-{
-	const struct saved_port key = { .guid = p->node->guid, .num = p->num }, *saved = NULL;
-	struct port_errors errors = {};
-
-	if (base) {
-		saved = search(&key, base->ports, base->count, sizeof(key), saved_order);
-		errors.unsaved = !saved;
-	}
-	for_each_counter(c) {
-		u64 was = saved && saved->value ? saved->value[c] : 0, now;
-
-		if (!counter_is_error(c) || !port_has_counter(p, c))
-			continue;
-		now = p->counters->value[c];
-		errors.value[c] = now < was ? now : now - was;
-		if (errors.value[c])
-			errors.nonzero |= BIT(c);
-		if (now < was)
-			errors.reset |= BIT(c);
-	}
-	return errors;
 }

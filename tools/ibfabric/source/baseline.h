@@ -1,34 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Error counters as `ibfabric errors --json` saved them. */
-#ifndef IBFABRIC_BASELINE_H
-#define IBFABRIC_BASELINE_H
+/* Reading what `ibfabric errors --json` saved. */
+#ifndef IBFABRIC_SOURCE_BASELINE_H
+#define IBFABRIC_SOURCE_BASELINE_H
 
-#include "model/fabric.h"
-
-#define BASELINE_FORMAT		"ibfabric-errors"
-#define BASELINE_VERSION	1
-/* The output of `errors --since`, which lacks the ports that gained nothing. */
-#define GAINS_FORMAT		"ibfabric-error-gains"
-
-struct baseline {
-	struct saved_port *ports;
-	size_t count;
-	u64 time;		/* Unix seconds */
-};
+#include "model/errors.h"
 
 /* Returns NULL, or a malloc()ed error; @base is then empty. */
 char *baseline_parse(struct baseline *base, const char *path, char *text, size_t len);
 void baseline_load(struct baseline *base, const char *path);
-void baseline_free(struct baseline *base);
-
-struct port_errors {
-	u64 value[NUM_COUNTERS];
-	u32 nonzero;		/* BIT(counter) */
-	u32 reset;		/* fell since the baseline: the value is a lower bound */
-	bool unsaved;		/* not in the baseline: the values are totals */
-};
-
-/* What the error counters of @p gained since @base; with NULL, their totals. */
-struct port_errors port_errors(const struct port *p, const struct baseline *base);
 
 #endif

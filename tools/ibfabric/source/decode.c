@@ -3,6 +3,7 @@
 #include <linux/genetlink.h>
 #include <stddef.h>
 
+#include "model/link.h"
 #include "source/decode.h"
 
 /* An attribute that is copied as it is into a member of the same size. */
@@ -236,7 +237,7 @@ void decode_node(const struct nlmsghdr *nlh, struct node *n)
 	n->route = decode_route(attrs[IB_FABRIC_NODE_A_ROUTE], attrs[IB_FABRIC_NODE_A_ENTRY_PORT]);
 }
 
-bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, unsigned int flags,
+bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port_parts parts,
 		 struct port *p)
 {
 	const struct nlattr *attrs[__IB_FABRIC_PORT_A_MAX] = {};
@@ -246,17 +247,17 @@ bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, unsigned in
 	p->node = fabric_node(f, number(attrs[IB_FABRIC_PORT_A_NODE_GUID]));
 	if (!p->node)
 		return false;
-	if (flags & LOAD_ROUTES)
+	if (parts.route)
 		p->route = decode_route(attrs[IB_FABRIC_PORT_A_ROUTE],
 					attrs[IB_FABRIC_PORT_A_ENTRY_PORT]);
 	counters = attrs[IB_FABRIC_PORT_A_COUNTERS];
-	if (counters && (flags & (LOAD_COUNTERS | LOAD_GAINS))) {
+	if (counters && parts.counters) {
 		p->counters = xcalloc(1, sizeof(*p->counters));
 		p->counters->present = decode_counters(counters, p->counters->value);
 		p->counters->saturated = number(attrs[IB_FABRIC_PORT_A_COUNTERS_SATURATED]);
 		p->counters->age_ms = number(attrs[IB_FABRIC_PORT_A_COUNTERS_AGE_MS]);
 	}
-	if (p->counters && (flags & LOAD_GAINS) && number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US])) {
+	if (p->counters && parts.gains && number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US])) {
 		p->gains = xcalloc(1, sizeof(*p->gains));
 		p->gains->span_us = number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US]);
 		if (attrs[IB_FABRIC_PORT_A_GAINS])

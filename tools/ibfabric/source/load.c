@@ -1,17 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which fabrics a command gets, and what it says when there are none. */
-#include "cmd/command.h"
+#include "model/names.h"
 #include "source/decode.h"
+#include "source/load.h"
 #include "source/netlink.h"
+#include "source/topofile.h"
 
 /* After this many, a fabric that keeps changing is taken as it was read. */
 #define MAX_TRIES 3
 
 #define LOAD_GRAPH (LOAD_PORTS | LOAD_COUNTERS | LOAD_GAINS | LOAD_ROUTES)
 
+struct load_options load_opts;
+
 struct loader {
 	struct fabric *fabric;
-	unsigned int flags;
+	struct port_parts parts;
 	bool changed;
 };
 
@@ -38,7 +42,7 @@ static void add_port(const struct nlmsghdr *nlh, void *data)
 	struct fabric *f = loader->fabric;
 	struct port port = {};
 
-	if (decode_port(nlh, f, loader->flags, &port))
+	if (decode_port(nlh, f, loader->parts, &port))
 		*array_push(f->ports, f->num_ports) = port;
 	else
 		loader->changed = true;
@@ -54,13 +58,18 @@ static void add_event(const struct nlmsghdr *nlh, void *data)
 /* The worst result of its dumps. */
 static enum dump_result fill(struct fabric *f, unsigned int flags)
 {
-	struct loader loader = { .fabric = f, .flags = flags };
+	struct loader loader = {
+		.fabric = f,
+		.parts.route = flags & LOAD_ROUTES,
+		.parts.counters = flags & (LOAD_COUNTERS | LOAD_GAINS),
+		.parts.gains = flags & LOAD_GAINS,
+	};
 	enum dump_result nodes = DUMP_OK, ports = DUMP_OK;
 
 	if (flags & LOAD_GRAPH) {
 		nodes = netlink_dump(IB_FABRIC_CMD_GET_NODE, f->index, false, add_node, f);
-		ports = netlink_dump(IB_FABRIC_CMD_GET_PORT, f->index,
-				     !(flags & (LOAD_COUNTERS | LOAD_GAINS)), add_port, &loader);
+		ports = netlink_dump(IB_FABRIC_CMD_GET_PORT, f->index, !loader.parts.counters,
+				     add_port, &loader);
 		fabric_connect(f);
 	}
 	if ((flags & LOAD_EVENTS) &&
@@ -90,7 +99,7 @@ static const char *fabric_names(struct fabric *list)
 
 static bool is_chosen(const struct fabric *f)
 {
-	const char *name = opts.fabric;
+	const char *name = load_opts.fabric;
 
 	return !name || !strcasecmp(name, f->name) || !strcmp(name, strf("%u", f->index)) ||
 	       !strcmp(name, f->ibdev) || !strcmp(name, strf("%s:%u", f->ibdev, f->ibport));
@@ -118,7 +127,7 @@ static struct fabric *choose(unsigned int flags)
 		ready |= is_chosen(f) && f->status != IB_FABRIC_STATUS_STARTING;
 	}
 	if (!found)
-		die("no fabric is called '%s'; this host has %s", clean_str(opts.fabric),
+		die("no fabric is called '%s'; this host has %s", clean_str(load_opts.fabric),
 		    fabric_names(list));
 	if (!ready && !(flags & LOAD_STARTING))
 		die("the first sweep of the fabric is still running.\n"
@@ -162,8 +171,8 @@ static void warn_of_gaps(struct fabric *list)
 
 struct fabric *fabrics_load(unsigned int flags)
 {
-	if (opts.from)
-		return topofile_load(opts.from);
+	if (load_opts.from)
+		return topofile_load(load_opts.from);
 
 	for (unsigned int try = 1;; try++) {
 		struct fabric *list = choose(flags);

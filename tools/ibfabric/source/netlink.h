@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The conversation with the module. Everything here dies, with advice, on failure. */
-#ifndef IBFABRIC_NETLINK_H
-#define IBFABRIC_NETLINK_H
+#ifndef IBFABRIC_SOURCE_NETLINK_H
+#define IBFABRIC_SOURCE_NETLINK_H
 
 #include <libmnl/libmnl.h>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading ibnetdiscover's output. */
 #include <ctype.h>
 
 #include "model/names.h"
+#include "source/topofile.h"
 #include "util/textfile.h"
 
 #define MAX_FILE_PORTS 1000000

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Text files as people save them. Errors are malloc()ed, as "file:line: cause". */
-#ifndef IBFABRIC_TEXTFILE_H
-#define IBFABRIC_TEXTFILE_H
+#ifndef IBFABRIC_UTIL_TEXTFILE_H
+#define IBFABRIC_UTIL_TEXTFILE_H
 
 #include "util/util.h"
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Errors, memory, and text that is safe to show. */
-#ifndef IBFABRIC_UTIL_H
-#define IBFABRIC_UTIL_H
+#ifndef IBFABRIC_UTIL_UTIL_H
+#define IBFABRIC_UTIL_UTIL_H
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdbool.h>

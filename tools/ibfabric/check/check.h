@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The verdict: every rule, on every fabric. */
+#ifndef IBFABRIC_CHECK_CHECK_H
+#define IBFABRIC_CHECK_CHECK_H
+
+#include "check/findings.h"
+#include "model/errors.h"
+
+/* Any member may be 0. */
+struct check_options {
+	const struct fabric *expected;		/* is held against the fabric most like it */
+	const struct baseline *baseline;
+	bool routing;				/* sends queries, along the ports' routes */
+};
+
+/* The fabrics need their gains and events. The findings come worst first. */
+struct findings *check_fabrics(struct fabric *list, const struct check_options *options);
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The rules, each in the file of its name. */
+#ifndef IBFABRIC_CHECK_RULES_H
+#define IBFABRIC_CHECK_RULES_H
+
+#include "check/rule.h"
+
+/* False if nothing else can be said about the fabric. */
+bool check_view(struct check *c);
+void check_nodes(struct check *c);
+void check_links(struct check *c);
+void check_expected(struct check *c, const struct fabric *expected);
+void check_counters(struct check *c);
+void check_routing(struct check *c);
+
+#endif

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/errors.h"
+#include "model/names.h"
+
+static int saved_order(const void *pa, const void *pb)
+{
+	const struct saved_port *a = pa, *b = pb;
+
+	return cmp_u64(a->guid, b->guid) ?: a->num - b->num;
+}
+
+void baseline_sort(struct baseline *base)
+{
+	sort(base->ports, base->count, sizeof(*base->ports), saved_order);
+}
+
+void baseline_free(struct baseline *base)
+{
+	for (size_t i = 0; i < base->count; i++)
+		free(base->ports[i].value);
+	free(base->ports);
+	*base = (struct baseline){};
+}
+
+struct port_errors port_errors(const struct port *p, const struct baseline *base)
+{
+	const struct saved_port key = { .guid = p->node->guid, .num = p->num }, *saved = NULL;
+	struct port_errors errors = {};
+
+	if (base) {
+		saved = search(&key, base->ports, base->count, sizeof(key), saved_order);
+		errors.unsaved = !saved;
+	}
+	for_each_counter(c) {
+		u64 was = saved && saved->value ? saved->value[c] : 0, now;
+
+		if (!counter_is_error(c) || !port_has_counter(p, c))
+			continue;
+		now = p->counters->value[c];
+		errors.value[c] = now < was ? now : now - was;
+		if (errors.value[c])
+			errors.nonzero |= BIT(c);
+		if (now < was)
+			errors.reset |= BIT(c);
+	}
+	return errors;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a technician finds a node or a port, and what to call it. */
+#ifndef IBFABRIC_MODEL_PLACE_H
+#define IBFABRIC_MODEL_PLACE_H
+
+#include "model/board.h"
+#include "model/chassis.h"
+
+/* The physical grouping, made on first use and freed with the fabric. */
+const struct chassis_set *fabric_chassis(struct fabric *f);
+/* The board of a node that is in a chassis, or NULL. */
+const struct board *node_board(const struct node *n);
+
+/*
+ * Where a technician finds it, as a short-lived string such as
+ * "chassis core1 slot L07 panel port 6"; NULL if it is in no chassis.
+ */
+const char *node_place(const struct node *n);
+const char *port_place(const struct port *p);
+
+const char *port_str(const struct port *p);	/* leaf1:7, then " (place)" if it has one */
+const char *link_str(const struct port *p);	/* leaf1:7 <-> gpu1 HCA-1:1 */
+/* A name, or for a port of a CA with several, name:port. */
+const char *end_port_str(const struct port *p);
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The verdict and its findings, as a monitoring plugin gives them. */
+#ifndef IBFABRIC_OUT_FINDINGS_H
+#define IBFABRIC_OUT_FINDINGS_H
+
+#include "check/findings.h"
+
+void print_findings(const struct findings *all, const struct fabric *list, bool all_items);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Getting fabrics. These die, with advice, on failure. */
+#ifndef IBFABRIC_SOURCE_LOAD_H
+#define IBFABRIC_SOURCE_LOAD_H
+
+#include "model/fabric.h"
+
+struct load_options {
+	const char *fabric;		/* --fabric; NULL: all */
+	const char *from;		/* --from: an ibnetdiscover file in place of the module */
+};
+
+extern struct load_options load_opts;
+
+enum {
+	LOAD_SUMMARY	= 0,		/* struct fabric alone */
+	LOAD_PORTS	= BIT(0),	/* nodes and ports; the next three imply it */
+	LOAD_COUNTERS	= BIT(1),
+	LOAD_GAINS	= BIT(2),
+	LOAD_ROUTES	= BIT(3),	/* of ports; nodes always have theirs */
+	LOAD_EVENTS	= BIT(4),
+	LOAD_STARTING	= BIT(5),	/* accept a fabric whose first sweep still runs */
+};
+
+struct fabric *fabrics_load(unsigned int flags);	/* a list of at least one */
+struct fabric *fabric_load_one(unsigned int flags);	/* dies if there are several */
+void fabric_require_online(const struct fabric *f);
+
+#endif

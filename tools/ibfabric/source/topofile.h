@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading ibnetdiscover's output. */
+#ifndef IBFABRIC_SOURCE_TOPOFILE_H
+#define IBFABRIC_SOURCE_TOPOFILE_H
+
+#include "model/fabric.h"
+
+/* All nodes are reachable and all links ACTIVE; other switch ports are DOWN. */
+struct fabric *topofile_load(const char *path);		/* dies with file, line and cause */
+struct fabric *topofile_parse(const char *path, char *text, size_t len, char **error);
+
+#endif
