@@ -23,6 +23,11 @@ static struct fdb *fdb(unsigned int node)
 	return fdb_of(set, &f->nodes[node]);
 }
 
+static u8 *mft_bytes(unsigned int node)
+{
+	return (u8 *)fdb(node)->mft;
+}
+
 static void switch_info(unsigned int node, u16 cap, u16 top, u16 mcast_cap, u16 mcast_top)
 {
 	u8 info[64] = {
@@ -94,7 +99,7 @@ static void pull(unsigned int node, unsigned int num)
 /* MLID is the second big-endian word of each reply. */
 static void flip(unsigned int node, unsigned int num)
 {
-	fdb(node)->mft[num / 16 * 64 + 2 + (num % 16 < 8)] ^= BIT(num % 8);
+	mft_bytes(node)[num / 16 * 64 + 2 + (num % 16 < 8)] ^= BIT(num % 8);
 }
 
 /* Host 3, switches 0, 1 and 2 in a row, host 4; host 5 on the middle one; a spare from 2 to 0. */
@@ -169,11 +174,11 @@ static void multicast_top(void)
 static void multicast_masks(void)
 {
 	build(1, 32, 0);
-	fdb(0)->mft[2 * 64 + 3] = 0x02;		/* port 33, which does not exist */
+	mft_bytes(0)[2 * 64 + 3] = 0x02;		/* port 33, which does not exist */
 	assert(!fdb_mcast_used(fdb(0), MLID) && !fdb_mcast_port(fdb(0), MLID, 33));
-	fdb(0)->mft[2 * 64 + 3] = 0x01;
+	mft_bytes(0)[2 * 64 + 3] = 0x01;
 	assert(fdb_mcast_used(fdb(0), MLID));
-	fdb(0)->mft[2] = 0x80;
+	mft_bytes(0)[2] = 0x80;
 	for (unsigned int num = 0; num <= 32; num++)
 		assert(fdb_mcast_port(fdb(0), MLID, num) == (num == 15 || num == 32));
 	assert(fdb_mcast_known(fdb(0), 0xc020) && !fdb_mcast_used(fdb(0), 0xc020));

@@ -175,6 +175,7 @@ int main(int argc, char **argv)
 	die_status = cmd->trouble ?: EXIT_FAILURE;
 	namemap_load(name_map);
 	status = cmd->run(argc, argv);
+	print_end();
 	if (fflush(stdout) || ferror(stdout))
 		die("cannot write the output: %m");
 	return status;

@@ -7,7 +7,7 @@
 
 /* More than @count in @seconds is a finding. These are NVSentinel's defaults. */
 static const struct limit {
-	u8 counter;
+	enum ib_fabric_counter counter;
 	unsigned int count, seconds;
 	/* A fault of the cable: the total tells, even when its period is not known. */
 	bool physical;
@@ -20,7 +20,7 @@ static const struct limit {
 	{ IB_FABRIC_COUNTER_XMIT_DISCARDS, 100, 1, false },
 };
 
-/* One error in ten seconds is not 360 an hour: a short span gets a whole period's allowance. */
+/* One error in ten seconds is not 360 an hour: a short span counts as a whole period. */
 static bool exceeds(const struct limit *limit, u64 gain, u64 span_ms)
 {
 	return gain > limit->count * MAX(span_ms / 1000.0 / limit->seconds, 1);
@@ -78,33 +78,23 @@ static void check_saturated(struct check *c)
 				  "with port_xmit_wait stuck at its maximum");
 
 	for_each_checked_port(p, c) {
-		u32 mask = port_linked(p) && p->counters ? p->counters->saturated : 0;
-		struct group *group = mask == BIT(IB_FABRIC_COUNTER_XMIT_WAIT) ? &wait : &blind;
+		struct group *group = &wait;
 		const char *text = NULL;
 
+		if (!port_linked(p) || !p->counters)
+			continue;
 		for_each_counter(counter) {
-			if (mask & BIT(counter))
-				text = append(text, counter_name(counter));
+			if (!counter_set_has(&p->counters->saturated, counter))
+				continue;
+			text = append(text, counter_name(counter));
+			if (counter != IB_FABRIC_COUNTER_XMIT_WAIT)
+				group = &blind;
 		}
 		if (text)
 			finding_item(group_finding(c, group), NULL, p, "%s: %s", port_str(p), text);
 	}
 	group_end(&blind);
 	group_end(&wait);
-}
-
-static const char *failure_str(const struct port *p)
-{
-	switch (p->pma_status) {
-	case IB_FABRIC_PMA_TIMEOUT:
-		return "no answer";
-	case IB_FABRIC_PMA_REFUSED:
-		return "refused";
-	case IB_FABRIC_PMA_WRONG_LID:
-		return "its LID leads to another port";
-	default:
-		return NULL;
-	}
 }
 
 static void check_unreadable(struct check *c)
@@ -118,8 +108,8 @@ static void check_unreadable(struct check *c)
 		unsigned int ports = 0;
 
 		for_each_port(p, n) {
-			if (port_linked(p) && failure_str(p)) {
-				why = failure_str(p);
+			if (port_linked(p) && pma_failure_text(p->pma_status)) {
+				why = pma_failure_text(p->pma_status);
 				ports++;
 			}
 		}

@@ -36,7 +36,7 @@ static void report_dead_ends(struct findings *all, const struct fabric *f,
 {
 	static const struct {
 		const char *kind, *text;
-	} causes[NUM_TRACE_ENDS] = {
+	} causes[] = {
 		[TRACE_NO_ENTRY]     = { "route_no_entry", "end for lack of an entry" },
 		[TRACE_ABOVE_TOP]    = { "route_above_top", "end above the top of a table" },
 		[TRACE_BAD_PORT]     = { "route_bad_port", "lead to a port that does not exist" },
@@ -50,6 +50,7 @@ static void report_dead_ends(struct findings *all, const struct fabric *f,
 	enum severity severity = SEV_WARNING;
 	struct finding *finding;
 
+	static_assert(ARRAY_SIZE(causes) == NUM_TRACE_ENDS, "an end lacks its finding");
 	/* Up/down and fat-tree routing leave out some routes from and to switches on purpose. */
 	for (size_t i = 0; i < count; i++)
 		if (found[i].between_hosts)
@@ -87,7 +88,7 @@ static void check_multicast(struct findings *all, const struct fdbs *set)
 	static const struct {
 		const char *kind, *text;
 		enum severity severity;
-	} faults[NUM_MTREE_FAULTS] = {
+	} faults[] = {
 		[MTREE_LOOP]	  = { "mcast_loop", "has a loop", SEV_CRITICAL },
 		[MTREE_PIECES]	  = { "mcast_pieces", "is in pieces", SEV_CRITICAL },
 		[MTREE_ONE_WAY]	  = { "mcast_one_way", "has a one-way branch", SEV_WARNING },
@@ -99,6 +100,7 @@ static void check_multicast(struct findings *all, const struct fdbs *set)
 	unsigned int top = fdbs_mcast_top(set);
 	const struct fabric *f = set->fabric;
 
+	static_assert(ARRAY_SIZE(faults) == NUM_MTREE_FAULTS, "a fault lacks its finding");
 	for (unsigned int mlid = MIN_MLID; mlid <= top; mlid++) {
 		struct mtree tree = mtree_build(set, mlid);
 

@@ -2,9 +2,7 @@
 #include "cmd/command.h"
 #include "model/link.h"
 #include "model/lookup.h"
-#include "model/names.h"
-#include "model/place.h"
-#include "out/print.h"
+#include "out/links.h"
 #include "source/load.h"
 
 enum { OPT_DOWN = 256, OPT_DEGRADED, OPT_FLAPPING };
@@ -25,87 +23,21 @@ static void option(int val, const char *arg __maybe_unused)
 	want_flapping |= val == OPT_FLAPPING;
 }
 
-struct row {
-	const struct port *port;
-	struct slowness slow;
-	u32 last_24h;
-};
-
-/* A link that went down once and stayed there is merely down. */
-static bool has_flapped(const struct port *p)
-{
-	return link_down_count(p) > (link_broken(p) ? 1U : 0U);
-}
-
-static bool wanted(const struct row *row)
+static bool wanted(const struct link_row *row)
 {
 	if (!want_down && !want_slow && !want_flapping)
 		return true;
 	return (want_down && link_broken(row->port)) || (want_slow && row->slow.cause) ||
-	       (want_flapping && has_flapped(row->port));
+	       (want_flapping && link_flapped(row->port));
 }
 
 static int worst_first(const void *pa, const void *pb)
 {
-	const struct row *a = pa, *b = pb;
+	const struct link_row *a = pa, *b = pb;
 
 	return cmp_u64(b->last_24h, a->last_24h) ?:
 	       cmp_u64(link_down_count(b->port), link_down_count(a->port)) ?:
 	       port_cmp(a->port, b->port);
-}
-
-static const char *note_str(const struct row *row)
-{
-	const struct port *p = row->port;
-	const struct node *lost = NULL;
-
-	if (!link_broken(p))
-		return slowness_str(p, &row->slow);
-	if (p->conflict_guid)
-		return strf("the far end has another node's GUID, " GUID_FMT, p->conflict_guid);
-	if (p->peer && !port_cabled(p) && !p->peer_silent)
-		return "its last peer is now cabled to another port";
-	if (p->peer && !p->peer->node->reachable)
-		lost = p->peer->node;
-	if (!p->node->reachable && (!lost || node_is_switch(p->node)))
-		lost = p->node;
-	if (link_silent(p))
-		return lost ? strf("%s does not answer; last seen %s", lost->name,
-				   time_str(lost->last_seen)) : "the far end does not answer";
-	if (lost)
-		return strf("%s is lost; last seen %s", lost->name, time_str(lost->last_seen));
-	return p->phys_state ? phys_state_name(p->phys_state) : NULL;
-}
-
-static void add_row(struct table *t, const struct row *row, bool several)
-{
-	const struct port *p = row->port, *q = p->peer;
-	bool broken = link_broken(p), active = link_state(p) == IB_FABRIC_PORT_ACTIVE;
-	bool show_since = link_last_change(p) && (broken || !active || want_flapping);
-	struct rate rate = link_rate(p);
-
-	table_row(t, broken ? RED : !active || row->slow.cause ? YELLOW : PLAIN,
-		  several ? p->node->fabric->name : NULL,
-		  p->node->name, small_str(p->num), port_place(p),
-		  q ? q->node->name : "?", q ? small_str(q->num) : "?", q ? port_place(q) : NULL,
-		  state_name(link_state(p)), rate_str(rate.width, rate.speed),
-		  want_flapping ? strf("%u", row->last_24h) : NULL,
-		  want_flapping ? strf("%u", link_down_count(p)) : NULL,
-		  show_since ? since_str(link_last_change(p)) : NULL, note_str(row));
-}
-
-static void print_json(const struct row *row)
-{
-	struct json_object *obj = json_object_new_object();
-	const struct port *p = row->port;
-
-	jadd_str(obj, "fabric", p->node->fabric->name);
-	jadd(obj, "node", json_port(p));
-	jadd(obj, "peer", json_port(p->peer));
-	jadd_link(obj, p);
-	if (want_flapping)
-		jadd_u64(obj, "outages_24h", row->last_24h);
-	jout_item(obj);
 }
 
 /* With a NODE, each of its links is shown from its own side. */
@@ -117,7 +49,7 @@ static bool shown_from(const struct port *p, const struct node_set *named)
 	       (link_listed(p) || (p->peer && !node_set_has(named, p->peer)));
 }
 
-static size_t find_rows(struct fabric *list, const char *name, struct row **rows)
+static size_t find_rows(struct fabric *list, const char *name, struct link_row **rows)
 {
 	struct node_set set = name ? nodes_lookup(list, name) : nodes_sorted(list);
 	size_t count = 0;
@@ -127,7 +59,7 @@ static size_t find_rows(struct fabric *list, const char *name, struct row **rows
 
 		for (size_t i = 0; i < set.count; i++) {
 			for_each_port(p, set.nodes[i]) {
-				struct row row = { .port = p };
+				struct link_row row = { .port = p };
 
 				if (p->node->fabric != f || !shown_from(p, name ? &set : NULL))
 					continue;
@@ -148,25 +80,10 @@ static size_t find_rows(struct fabric *list, const char *name, struct row **rows
 static int run(int argc, char **argv)
 {
 	struct fabric *list = fabrics_load(LOAD_PORTS | (want_flapping ? LOAD_EVENTS : 0));
-	struct row *rows = NULL;
+	struct link_row *rows = NULL;
 	size_t count = find_rows(list, argc ? argv[0] : NULL, &rows);
 
-	if (json_output) {
-		jout_list("links");
-		for (size_t i = 0; i < count; i++)
-			print_json(&rows[i]);
-		jout_end();
-	} else {
-		struct table *t = table_new("FABRIC", "NODE", ">PORT", "PLACE", "PEER", ">PORT",
-					    "PLACE", "STATE", "RATE", ">OUTAGES/24H", ">TOTAL",
-					    "SINCE", "NOTE", NULL);
-
-		for (size_t i = 0; i < count; i++)
-			add_row(t, &rows[i], list->next);
-		table_print(t);
-		if (!count)
-			remark("No such links.");
-	}
+	print_links(rows, count, list->next, want_flapping);
 	free(rows);
 	fabrics_free(list);
 	return EXIT_SUCCESS;

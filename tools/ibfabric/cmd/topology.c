@@ -2,6 +2,7 @@
 #include "cmd/command.h"
 #include "model/names.h"
 #include "out/dot.h"
+#include "out/links.h"
 #include "out/picture.h"
 #include "out/print.h"
 #include "out/topology.h"
@@ -51,28 +52,6 @@ static void print_record(const struct node *n)
 	topology_print_node(n, NULL);
 }
 
-static void print_json(const struct fabric *f)
-{
-	jout_list("nodes");
-	for_each_node(n, f) {
-		if (n->reachable)
-			jout_item(json_node(n));
-	}
-	jout_list("links");
-	for_each_fabric_port(p, f) {
-		struct json_object *obj;
-
-		if (!port_linked(p) || !port_leads(p))
-			continue;
-		obj = json_object_new_object();
-		jadd(obj, "node", json_port(p));
-		jadd(obj, "peer", json_port(p->peer));
-		jadd_link(obj, p);
-		jout_item(obj);
-	}
-	jout_end();
-}
-
 static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
 	struct fabric *f;
@@ -88,7 +67,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 			status_name(f->status));
 
 	if (json_output) {
-		print_json(f);
+		print_graph(f);
 	} else if (format == OPT_DOT) {
 		topology_print_dot(f, hosts);
 	} else if (format == 'g') {

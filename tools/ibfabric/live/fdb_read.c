@@ -68,7 +68,7 @@ void fdb_read_multicast(struct live *live, struct fdb *t, size_t count, u16 firs
 		reads[i].count = (end - reads[i].first) * reads[i].positions;
 		free(t[i].mft);
 		t[i].mft = xcalloc(reads[i].count, SMP_DATA_SIZE);
-		reads[i].data = t[i].mft;
+		reads[i].data = (u8 *)t[i].mft;
 	}
 	live_read(live, reads, count, "multicast tables");
 	for (size_t i = 0; i < count; i++)

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <infiniband/mad.h>
+#include <rdma/ib_user_ioctl_verbs.h>
 
 #include "live/sm.h"
 #include "model/place.h"
 #include "routing/fdb.h"
-
-#define CAP_IS_SM	BIT(1)
 
 static int sm_cmp(const void *a, const void *b)
 {
@@ -44,7 +43,7 @@ static void find_sms(struct live *live, struct sms *sms)
 			master_lid = r->result ? p->sm_lid :
 						 mad_get_field(r->data, 0, IB_PORT_SMLID_F);
 		if ((r->result ? p->cap_mask : mad_get_field(r->data, 0, IB_PORT_CAPMASK_F)) &
-		    CAP_IS_SM)
+		    IB_UVERBS_PCF_SM)
 			*array_push(sms->sm, sms->count) = (struct sm){ .port = p };
 	}
 	sms->named = lid_owner(f, master_lid);
@@ -103,18 +102,27 @@ enum sm_fault sms_judge(const struct sms *sms)
 const char *sm_state_name(enum sm_state state)
 {
 	static const char * const names[] = {
-		"inactive", "discovering", "standby", "master", "unknown", "silent",
+		[SM_INACTIVE] = "inactive",
+		[SM_DISCOVERING] = "discovering",
+		[SM_STANDBY] = "standby",
+		[SM_MASTER] = "master",
+		[SM_UNKNOWN] = "unknown",
+		[SM_SILENT] = "silent",
 	};
 
+	static_assert(ARRAY_SIZE(names) == NUM_SM_STATES, "a name is missing");
 	return names[state];
 }
 
 const char *sm_fault_name(enum sm_fault fault)
 {
 	static const char * const names[] = {
-		NULL, "sm_no_master", "sm_master_silent", "sm_several_masters",
+		[SM_FAULT_NO_MASTER] = "sm_no_master",
+		[SM_FAULT_MASTER_SILENT] = "sm_master_silent",
+		[SM_FAULT_SEVERAL_MASTERS] = "sm_several_masters",
 	};
 
+	static_assert(ARRAY_SIZE(names) == NUM_SM_FAULTS, "a name is missing");
 	return names[fault];
 }
 

@@ -13,6 +13,7 @@ enum sm_state {
 	SM_MASTER,
 	SM_UNKNOWN,		/* another code, or it could not be asked */
 	SM_SILENT,
+	NUM_SM_STATES
 };
 
 struct sm {
@@ -33,6 +34,7 @@ enum sm_fault {
 	SM_FAULT_NO_MASTER,
 	SM_FAULT_MASTER_SILENT,
 	SM_FAULT_SEVERAL_MASTERS,
+	NUM_SM_FAULTS
 };
 
 struct sms sms_read(struct live *live);

@@ -11,6 +11,8 @@
 #include "live/smp.h"
 
 #define WINDOW			8
+#define PERMISSIVE_LID		0xffff
+#define MFT_POSITION_SHIFT	28	/* in the attribute modifier */
 #define RETRIES			2
 #define BUSY_PAUSE_US		10000
 #define PROGRESS_AFTER_MS	1000
@@ -109,7 +111,11 @@ static void send_next(struct smp *smp, struct slot *slot)
 	const struct smp_read *read = slot->read;
 	const struct route *route = route_of(read->port);
 	u32 positions = read->positions ?: 1;
-	ib_portid_t to = { .drpath = { .cnt = route->hops, .drslid = 0xffff, .drdlid = 0xffff } };
+	ib_portid_t to = {
+		.drpath.cnt = route->hops,
+		.drpath.drslid = PERMISSIVE_LID,
+		.drpath.drdlid = PERMISSIVE_LID,
+	};
 	ib_rpc_t rpc = {
 		.mgtclass = IB_SMI_DIRECT_CLASS,
 		.method = IB_MAD_METHOD_GET,
@@ -123,7 +129,7 @@ static void send_next(struct smp *smp, struct slot *slot)
 	if (target_of(smp, read)->proved) {
 		rpc.attr.id = read->attr;
 		rpc.attr.mod = (read->first + slot->done / positions) |
-			       (slot->done % positions) << 28;
+			       (slot->done % positions) << MFT_POSITION_SHIFT;
 	}
 	slot->tid = rpc.trid;
 	slot->attr = rpc.attr.id;
@@ -172,8 +178,8 @@ static enum smp_result take_reply(struct smp *smp, struct slot *slot, u8 *mad)
 static void receive(struct smp *smp)
 {
 	/* The kernel reports each timeout; ours is for a device that went away. */
-	int patience_ms = (RETRIES + 2) * smp->timeout_ms + 5000, length = IB_MAD_SIZE;
-	bool got = umad_recv(smp->fd, smp->umad, &length, patience_ms) >= 0;
+	int timeout_ms = (RETRIES + 2) * smp->timeout_ms + 5000, length = IB_MAD_SIZE;
+	bool got = umad_recv(smp->fd, smp->umad, &length, timeout_ms) >= 0;
 	u8 *mad = umad_get_mad(smp->umad);
 	u32 tid = mad_get_field64(mad, 0, IB_MAD_TRID_F);	/* the kernel owns the top half */
 

@@ -13,7 +13,7 @@
 enum smp_result {
 	SMP_OK,
 	SMP_SILENT,
-	SMP_REFUSED,		/* an error status, or a reply to another question */
+	SMP_REFUSED,		/* an error status, or a reply to another request */
 	SMP_MOVED,		/* another device is at the end of the route */
 	SMP_NO_ROUTE,
 	SMP_SKIPPED,		/* nothing else answered, so it was not asked */

@@ -210,11 +210,20 @@ bool board_parse(struct board *b, const char *desc)
 	return true;
 }
 
+static const struct {
+	const char *name, *slot_letter;
+} kinds[] = {
+	[BOARD_SPINE] = { "spine", "S" },
+	[BOARD_LINE] = { "line", "L" },
+	[BOARD_ROUTER] = { "router", "L" },	/* they sit in line slots */
+	[BOARD_OTHER] = { "other", "" },
+};
+
+static_assert(ARRAY_SIZE(kinds) == NUM_BOARD_KINDS, "a kind of board lacks its row");
+
 const char *board_kind_name(enum board_kind kind)
 {
-	static const char * const names[] = { "spine", "line", "router", "other" };
-
-	return names[kind];
+	return kinds[kind].name;
 }
 
 const char *board_slot_str(const struct board *b)

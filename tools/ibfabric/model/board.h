@@ -15,7 +15,7 @@
 #define MAX_PANEL_PORT		24
 
 /* In the order of listings. */
-enum board_kind { BOARD_SPINE, BOARD_LINE, BOARD_ROUTER, BOARD_OTHER };
+enum board_kind { BOARD_SPINE, BOARD_LINE, BOARD_ROUTER, BOARD_OTHER, NUM_BOARD_KINDS };
 
 /* What is not known is 0 or empty. Text is clean. */
 struct board {

@@ -149,7 +149,7 @@ static int change_order(const void *pa, const void *pb)
 
 	if (a->kind != b->kind)
 		return (int)a->kind - (int)b->kind;
-	if (a->kind >= LINK_MISSING)
+	if (a->old_port || a->new_port)
 		return port_cmp(a->old_port ?: a->new_port, b->old_port ?: b->new_port);
 	return node_is_switch(y) - node_is_switch(x) ?: node_cmp(x, y);
 }
@@ -193,10 +193,16 @@ struct fabric *closest_fabric(struct fabric *list, const struct fabric *old)
 const char *change_name(enum change_kind kind)
 {
 	static const char * const names[] = {
-		"node_missing", "node_replaced", "node_new", "link_missing", "link_moved",
-		"link_new", "link_rate",
+		[NODE_MISSING] = "node_missing",
+		[NODE_REPLACED] = "node_replaced",
+		[NODE_NEW] = "node_new",
+		[LINK_MISSING] = "link_missing",
+		[LINK_MOVED] = "link_moved",
+		[LINK_NEW] = "link_new",
+		[LINK_RATE] = "link_rate",
 	};
 
+	static_assert(ARRAY_SIZE(names) == NUM_CHANGE_KINDS, "a name is missing");
 	return names[kind];
 }
 
@@ -245,8 +251,10 @@ const char *change_str(const struct change *c)
 				 link_rate_str(c->new_port)));
 	case LINK_NEW:
 		return strf("new link %s", link_str(c->new_port));
-	default:
+	case LINK_RATE:
 		return strf("rate of %s was %s, now %s", link_str(c->new_port),
 			    link_rate_str(c->old_port), link_rate_str(c->new_port));
+	default:
+		return change_name(c->kind);
 	}
 }

@@ -14,6 +14,7 @@ enum change_kind {
 	LINK_MOVED,	/* an end node's port leads somewhere else */
 	LINK_NEW,
 	LINK_RATE,
+	NUM_CHANGE_KINDS
 };
 
 /* The cables of a missing or new node are part of that change, not changes of their own. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/errors.h"
-#include "model/names.h"
 
 static int saved_order(const void *pa, const void *pb)
 {
@@ -39,9 +38,11 @@ struct port_errors port_errors(const struct port *p, const struct baseline *base
 		now = p->counters->value[c];
 		errors.value[c] = now < was ? now : now - was;
 		if (errors.value[c])
-			errors.nonzero |= BIT(c);
+			counter_set_add(&errors.nonzero, c);
+		if (counter_set_has(&p->counters->saturated, c))
+			counter_set_add(&errors.saturated, c);
 		if (now < was)
-			errors.reset |= BIT(c);
+			counter_set_add(&errors.reset, c);
 	}
 	return errors;
 }

@@ -27,12 +27,19 @@ void baseline_free(struct baseline *base);
 
 struct port_errors {
 	u64 value[NUM_COUNTERS];
-	u32 nonzero;		/* BIT(counter) */
-	u32 reset;		/* fell since the baseline: the value is a lower bound */
-	bool unsaved;		/* not in the baseline: the values are totals */
+	struct counter_set nonzero;
+	struct counter_set saturated;
+	struct counter_set reset;	/* fell since the baseline: the value is a lower bound */
+	bool unsaved;			/* not in the baseline: the values are totals */
 };
 
 /* What the error counters of @p gained since @base; with NULL, their totals. */
 struct port_errors port_errors(const struct port *p, const struct baseline *base);
+
+/* A saturated counter is worth showing even with no gain: it cannot tell of one. */
+static inline bool error_notable(const struct port_errors *errors, unsigned int counter)
+{
+	return errors->value[counter] || counter_set_has(&errors->saturated, counter);
+}
 
 #endif

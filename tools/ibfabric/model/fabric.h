@@ -8,12 +8,12 @@
 
 #include <rdma/ib_fabric.h>
 
-#include "util/util.h"
+#include "model/counter.h"
+#include "model/event.h"
 
 #define MAX_HOPS	63
 #define MAX_PORT	254
 #define MAX_UNICAST_LID	0xbfff
-#define NUM_COUNTERS	__IB_FABRIC_COUNTER_MAX	/* entry 0 is unused */
 
 /* A directed route from the fabric's smi_ibdev: hop[0] is the first exit port. */
 struct route {
@@ -23,8 +23,7 @@ struct route {
 };
 
 struct counters {
-	u32 present;			/* BIT(enum ib_fabric_counter) */
-	u32 saturated;
+	struct counter_set present, saturated;
 	u64 age_ms;
 	u64 value[NUM_COUNTERS];
 };
@@ -86,16 +85,6 @@ struct node {
 	bool mapped;			/* @name is from the name map */
 };
 
-struct event {
-	u64 seq, time_ms, generation;
-	u64 node_guid, peer_guid;	/* 0: none */
-	u32 fabric, nodes_lost, dropped, flaps;
-	u8 type, node_type, peer_type, port, peer_port;
-	u8 state, old_state, width, speed, old_width, old_speed, degraded;
-	bool held_back, switch_lost;
-	char node_desc[65], peer_desc[65];	/* raw */
-};
-
 /* The last sweep, or the last round of counters. */
 struct pass {
 	u64 generation;
@@ -136,7 +125,6 @@ struct fabric {
 	for (struct port *p = (n)->ports; p && p < (n)->ports + (n)->port_count; p++)
 #define for_each_fabric_port(p, f) \
 	for (struct port *p = (f)->ports; p && p < (f)->ports + (f)->num_ports; p++)
-#define for_each_counter(c) for (unsigned int c = 1; c < NUM_COUNTERS; c++)
 
 void fabrics_free(struct fabric *list);
 void fabric_connect(struct fabric *f);	/* set the pointers between sorted nodes and ports */
@@ -161,6 +149,12 @@ static inline bool node_is_switch(const struct node *n)
 	return n->type == IB_FABRIC_NODE_SWITCH;
 }
 
+/* Its present state is known. */
+static inline bool fabric_watched(const struct fabric *f)
+{
+	return f->status != IB_FABRIC_STATUS_OFFLINE && f->status != IB_FABRIC_STATUS_STARTING;
+}
+
 /* INIT, ARMED or ACTIVE. */
 static inline bool port_up(const struct port *p)
 {
@@ -182,7 +176,7 @@ bool port_counters_fresh(const struct port *p);
 
 static inline bool port_has_counter(const struct port *p, unsigned int counter)
 {
-	return p->counters && (p->counters->present & BIT(counter));
+	return p->counters && counter_set_has(&p->counters->present, counter);
 }
 
 /* Order for people: node2 before node10. */

@@ -42,6 +42,11 @@ u32 link_down_count(const struct port *p)
 	return MAX(p->link_down_count, far_end(p)->link_down_count);
 }
 
+bool link_flapped(const struct port *p)
+{
+	return link_down_count(p) > (link_broken(p) ? 1U : 0U);
+}
+
 static double bits(struct rate rate)
 {
 	return data_rate(rate.width, rate.speed);
@@ -83,7 +88,7 @@ struct usual {
 /* The commonest rate of each kind; of two as common, the faster. */
 static void find_usual(const struct node *n, struct usual *usual)
 {
-	u8 votes[2][IB_FABRIC_WIDTH_12X + 1][IB_FABRIC_SPEED_XDR + 1] = {}, most[2] = {};
+	u8 votes[2][IB_FABRIC_WIDTH_UNKNOWN][IB_FABRIC_SPEED_UNKNOWN] = {}, most[2] = {};
 
 	for_each_port(p, n) {
 		int kind = link_kind(p);
@@ -151,8 +156,14 @@ struct slowness link_slowness(const struct port *p)
 
 const char *slow_cause_name(enum slow_cause cause)
 {
-	static const char * const names[] = { "none", "degraded", "configured", "siblings" };
+	static const char * const names[] = {
+		[SLOW_NOT] = "none",
+		[SLOW_DEGRADED] = "degraded",
+		[SLOW_CONFIGURED] = "configured",
+		[SLOW_SIBLINGS] = "siblings",
+	};
 
+	static_assert(ARRAY_SIZE(names) == NUM_SLOW_CAUSES, "a name is missing");
 	return names[cause];
 }
 

@@ -19,6 +19,8 @@ bool link_silent(const struct port *p);
 bool link_broken(const struct port *p);
 u64 link_last_change(const struct port *p);
 u32 link_down_count(const struct port *p);
+/* A link that went down once and stayed there is merely down. */
+bool link_flapped(const struct port *p);
 /* The slower of what its ends say. */
 struct rate link_rate(const struct port *p);
 
@@ -27,6 +29,7 @@ enum slow_cause {
 	SLOW_DEGRADED,		/* below what both ends support and enable */
 	SLOW_CONFIGURED,	/* an end has not enabled what both support */
 	SLOW_SIBLINGS,		/* as fast as it can be, but like links are faster */
+	NUM_SLOW_CAUSES
 };
 
 struct slowness {

@@ -233,3 +233,8 @@ struct node_set nodes_sorted(struct fabric *list)
 	sort(set.nodes, set.count, sizeof(*set.nodes), switches_first);
 	return set;
 }
+
+bool node_set_touches(const struct node_set *set, const struct port *p)
+{
+	return !set->count || node_set_has(set, p) || node_set_has(set, p->peer);
+}

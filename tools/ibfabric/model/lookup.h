@@ -17,6 +17,8 @@ struct node_set nodes_lookup(struct fabric *list, const char *name);
 /* Every node: switches first, then by name. */
 struct node_set nodes_sorted(struct fabric *list);
 bool node_set_has(const struct node_set *set, const struct port *p);
+/* Either end of its link is in the set, or the set is empty. */
+bool node_set_touches(const struct node_set *set, const struct port *p);
 /* The first word of its name or description, or a managed switch's host name. */
 const char *host_str(const char *clean);
 /* False for a description that the factory gave to many adapters. */

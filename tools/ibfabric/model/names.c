@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/fabric.h"
 #include "model/names.h"
+#include "util/util.h"
 
 static const char *pick(const char * const *names, size_t count, unsigned int value)
 {
@@ -9,21 +9,35 @@ static const char *pick(const char * const *names, size_t count, unsigned int va
 
 const char *node_type_name(unsigned int type)
 {
-	static const char * const names[] = { NULL, "ca", "switch", "router" };
+	static const char * const names[] = {
+		[IB_FABRIC_NODE_CA] = "ca",
+		[IB_FABRIC_NODE_SWITCH] = "switch",
+		[IB_FABRIC_NODE_ROUTER] = "router",
+	};
 
 	return pick(names, ARRAY_SIZE(names), type);
 }
 
 const char *node_type_abbrev(unsigned int type)
 {
-	static const char * const names[] = { NULL, "CA", "SW", "RT" };
+	static const char * const names[] = {
+		[IB_FABRIC_NODE_CA] = "CA",
+		[IB_FABRIC_NODE_SWITCH] = "SW",
+		[IB_FABRIC_NODE_ROUTER] = "RT",
+	};
 
 	return pick(names, ARRAY_SIZE(names), type);
 }
 
 const char *state_name(unsigned int state)
 {
-	static const char * const names[] = { "UNKNOWN", "DOWN", "INIT", "ARMED", "ACTIVE" };
+	static const char * const names[] = {
+		[IB_FABRIC_PORT_UNKNOWN] = "UNKNOWN",
+		[IB_FABRIC_PORT_DOWN] = "DOWN",
+		[IB_FABRIC_PORT_INIT] = "INIT",
+		[IB_FABRIC_PORT_ARMED] = "ARMED",
+		[IB_FABRIC_PORT_ACTIVE] = "ACTIVE",
+	};
 
 	return names[state < ARRAY_SIZE(names) ? state : IB_FABRIC_PORT_UNKNOWN];
 }
@@ -38,11 +52,26 @@ const char *phys_state_name(unsigned int state)
 	return pick(names, ARRAY_SIZE(names), state);
 }
 
+static const struct {
+	const char *name;
+	u8 lanes;
+} widths[] = {
+	[IB_FABRIC_WIDTH_NONE]	= { "none", 0 },
+	[IB_FABRIC_WIDTH_1X]	= { "1X", 1 },
+	[IB_FABRIC_WIDTH_2X]	= { "2X", 2 },
+	[IB_FABRIC_WIDTH_4X]	= { "4X", 4 },
+	[IB_FABRIC_WIDTH_8X]	= { "8X", 8 },
+	[IB_FABRIC_WIDTH_12X]	= { "12X", 12 },
+};
+
 const char *width_name(unsigned int width)
 {
-	static const char * const names[] = { "none", "1X", "2X", "4X", "8X", "12X" };
+	return width < ARRAY_SIZE(widths) ? widths[width].name : "unknown";
+}
 
-	return pick(names, ARRAY_SIZE(names), width);
+unsigned int width_lanes(unsigned int width)
+{
+	return width < ARRAY_SIZE(widths) ? widths[width].lanes : 0;
 }
 
 /* Gb/s of one lane: on the wire, and what coding and FEC leave for data. */
@@ -75,20 +104,56 @@ const char *degraded_name(unsigned int degraded)
 	return degraded && !known ? "unknown" : names[known];
 }
 
+static const char * const statuses[] = {
+	[IB_FABRIC_STATUS_OFFLINE] = "offline",
+	[IB_FABRIC_STATUS_STARTING] = "starting",
+	[IB_FABRIC_STATUS_TRUNCATED] = "truncated",
+	[IB_FABRIC_STATUS_PARTIAL] = "partial",
+	[IB_FABRIC_STATUS_OK] = "ok",
+};
+
+const unsigned int num_statuses = ARRAY_SIZE(statuses);
+
 const char *status_name(unsigned int status)
 {
-	static const char * const names[] = { "offline", "starting", "truncated", "partial", "ok" };
-
-	return pick(names, ARRAY_SIZE(names), status);
+	return pick(statuses, ARRAY_SIZE(statuses), status);
 }
+
+struct outcome {
+	const char *name, *failure;
+};
+
+static const struct outcome trap_states[] = {
+	[IB_FABRIC_TRAPS_OFF] = { "off", "switched off by the module parameter" },
+	[IB_FABRIC_TRAPS_NO_SM] = { "no_sm", "there is no subnet manager to ask" },
+	[IB_FABRIC_TRAPS_SUBSCRIBING] = { "subscribing", "still subscribing" },
+	[IB_FABRIC_TRAPS_ACTIVE] = { "active", NULL },
+	[IB_FABRIC_TRAPS_REFUSED] = { "refused", "the subnet manager refused" },
+	[IB_FABRIC_TRAPS_SILENT] = { "silent", "the subnet manager does not answer" },
+	[IB_FABRIC_TRAPS_UNAVAILABLE] = { "unavailable", "the adapter gives no queue pair" },
+};
 
 const char *traps_name(unsigned int traps)
 {
-	static const char * const names[] = {
-		"off", "no_sm", "subscribing", "active", "refused", "silent", "unavailable",
-	};
+	return traps < ARRAY_SIZE(trap_states) ? trap_states[traps].name : "unknown";
+}
 
-	return pick(names, ARRAY_SIZE(names), traps);
+const char *traps_failure_text(unsigned int traps)
+{
+	return traps < ARRAY_SIZE(trap_states) ? trap_states[traps].failure : "unknown cause";
+}
+
+static const struct outcome pma_statuses[] = {
+	[IB_FABRIC_PMA_IDLE] = { "idle", NULL },
+	[IB_FABRIC_PMA_OK] = { "ok", NULL },
+	[IB_FABRIC_PMA_TIMEOUT] = { "timeout", "no answer" },
+	[IB_FABRIC_PMA_REFUSED] = { "refused", "refused" },
+	[IB_FABRIC_PMA_WRONG_LID] = { "wrong_lid", "its LID leads to another port" },
+};
+
+const char *pma_failure_text(unsigned int status)
+{
+	return status < ARRAY_SIZE(pma_statuses) ? pma_statuses[status].failure : NULL;
 }
 
 const char *pma_status_name(unsigned int status)
@@ -96,59 +161,6 @@ const char *pma_status_name(unsigned int status)
 	static const char * const names[] = { "idle", "ok", "timeout", "refused", "wrong_lid" };
 
 	return pick(names, ARRAY_SIZE(names), status);
-}
-
-const char *event_name(unsigned int type)
-{
-	static const char * const names[] = {
-		"ready", "offline", "overflow", "node_lost", "node_found", "link_down", "link_up",
-		"link_flap", "link_rate", "peer_changed",
-	};
-
-	return pick(names, ARRAY_SIZE(names), type);
-}
-
-const char *counter_name(unsigned int counter)
-{
-	static const char * const names[NUM_COUNTERS] = {
-		[IB_FABRIC_COUNTER_XMIT_DATA] = "port_xmit_data",
-		[IB_FABRIC_COUNTER_RCV_DATA] = "port_rcv_data",
-		[IB_FABRIC_COUNTER_XMIT_PACKETS] = "port_xmit_packets",
-		[IB_FABRIC_COUNTER_RCV_PACKETS] = "port_rcv_packets",
-		[IB_FABRIC_COUNTER_UNICAST_XMIT_PACKETS] = "unicast_xmit_packets",
-		[IB_FABRIC_COUNTER_UNICAST_RCV_PACKETS] = "unicast_rcv_packets",
-		[IB_FABRIC_COUNTER_MULTICAST_XMIT_PACKETS] = "multicast_xmit_packets",
-		[IB_FABRIC_COUNTER_MULTICAST_RCV_PACKETS] = "multicast_rcv_packets",
-		[IB_FABRIC_COUNTER_SYMBOL_ERROR] = "symbol_error",
-		[IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY] = "link_error_recovery",
-		[IB_FABRIC_COUNTER_LINK_DOWNED] = "link_downed",
-		[IB_FABRIC_COUNTER_RCV_ERRORS] = "port_rcv_errors",
-		[IB_FABRIC_COUNTER_RCV_REMOTE_PHYSICAL_ERRORS] = "port_rcv_remote_physical_errors",
-		[IB_FABRIC_COUNTER_RCV_SWITCH_RELAY_ERRORS] = "port_rcv_switch_relay_errors",
-		[IB_FABRIC_COUNTER_XMIT_DISCARDS] = "port_xmit_discards",
-		[IB_FABRIC_COUNTER_XMIT_CONSTRAINT_ERRORS] = "port_xmit_constraint_errors",
-		[IB_FABRIC_COUNTER_RCV_CONSTRAINT_ERRORS] = "port_rcv_constraint_errors",
-		[IB_FABRIC_COUNTER_LOCAL_LINK_INTEGRITY_ERRORS] = "local_link_integrity_errors",
-		[IB_FABRIC_COUNTER_EXCESSIVE_BUFFER_OVERRUN_ERRORS] =
-			"excessive_buffer_overrun_errors",
-		[IB_FABRIC_COUNTER_VL15_DROPPED] = "VL15_dropped",
-		[IB_FABRIC_COUNTER_XMIT_WAIT] = "port_xmit_wait",
-		[IB_FABRIC_COUNTER_QP1_DROPPED] = "QP1_dropped",
-	};
-
-	return pick(names, ARRAY_SIZE(names), counter);
-}
-
-bool counter_is_error(unsigned int counter)
-{
-	return counter >= IB_FABRIC_COUNTER_SYMBOL_ERROR && counter != IB_FABRIC_COUNTER_XMIT_WAIT;
-}
-
-unsigned int width_lanes(unsigned int width)
-{
-	static const u8 lanes[] = { 0, 1, 2, 4, 8, 12 };
-
-	return width < ARRAY_SIZE(lanes) ? lanes[width] : 0;
 }
 
 double data_rate(unsigned int width, unsigned int speed)

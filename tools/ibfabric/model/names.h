@@ -3,7 +3,7 @@
 #ifndef IBFABRIC_MODEL_NAMES_H
 #define IBFABRIC_MODEL_NAMES_H
 
-#include "util/util.h"
+#include <rdma/ib_fabric.h>
 
 const char *node_type_name(unsigned int type);		/* switch, ca, router */
 const char *node_type_abbrev(unsigned int type);	/* SW, CA, RT */
@@ -15,9 +15,12 @@ const char *degraded_name(unsigned int degraded);	/* none, width, speed, width s
 const char *status_name(unsigned int status);		/* ok */
 const char *traps_name(unsigned int traps);		/* active, no_sm */
 const char *pma_status_name(unsigned int status);	/* ok, timeout, wrong_lid */
-const char *event_name(unsigned int type);		/* link_down */
-const char *counter_name(unsigned int counter);		/* as in sysfs: port_xmit_data */
-bool counter_is_error(unsigned int counter);		/* not traffic, not port_xmit_wait */
+
+/* For people: why traps do not work, and why counters were not read. NULL if all is well. */
+const char *traps_failure_text(unsigned int traps);
+const char *pma_failure_text(unsigned int status);
+
+extern const unsigned int num_statuses;
 
 unsigned int width_lanes(unsigned int width);		/* 0 if none or unknown */
 /* Bits a second, one way; 0 if either is none or unknown. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "out/common.h"
 #include "out/findings.h"
 #include "out/print.h"
 
@@ -20,41 +21,42 @@ static const char *finding_level(const struct finding *finding)
 	return finding->severity == SEV_OK ? "note" : severities[finding->severity].name;
 }
 
-static void print_json(const struct finding *finding)
+static void print_item(const struct finding_item *item, bool in_text)
 {
-	struct json_object *obj = json_object_new_object();
-
-	jadd_str(obj, "severity", finding_level(finding));
-	jadd_str(obj, "kind", finding->kind);
-	jadd_str(obj, "fabric", finding->fabric ? finding->fabric->name : NULL);
-	jadd_str(obj, "text", finding->text);
-	jout_item_open(obj, "items");
-	for (size_t i = 0; i < finding->num_items; i++) {
-		const struct finding_item *item = &finding->items[i];
-
-		obj = json_object_new_object();
-		jadd_str(obj, "text", item->text);
-		jadd(obj, "node", item->port ? json_port(item->port) : json_node(item->node));
-		jadd(obj, "peer", item->port ? json_port(item->port->peer) : NULL);
-		jout_item(obj);
-	}
-	jout_item_close();
+	open_object(NULL);
+	print_str("text", NULL, item->text);
+	if (in_text)
+		print_text("    %s\n", item->text);
+	if (item->port)
+		print_port("node", NULL, item->port);
+	else
+		print_node("node", NULL, item->node);
+	print_port("peer", NULL, item->port ? item->port->peer : NULL);
+	close_object();
 }
 
-static void print_text(const struct finding *finding, bool all_items)
+static void print_finding(const struct finding *finding, bool all_items)
 {
 	const struct fabric *f = finding->fabric;
 	size_t shown = all_items || finding->num_items <= BRIEF_ITEMS + 1 ? finding->num_items :
 									    BRIEF_ITEMS;
 
-	printf("\n%s: %s%s [%s]\n",
-	       colour_str(severities[finding->severity].colour, finding_level(finding)),
-	       f && (f->next || f->index) ? strf("%s: ", f->name) : "", finding->text,
-	       finding->kind);
-	for (size_t i = 0; i < shown; i++)
-		printf("    %s\n", finding->items[i].text);
+	open_object(NULL);
+	print_str("severity", NULL, finding_level(finding));
+	print_str("kind", NULL, finding->kind);
+	print_str("fabric", NULL, f ? f->name : NULL);
+	print_str("text", NULL, finding->text);
+	print_text("\n%s: %s%s [%s]\n",
+		   colour_str(severities[finding->severity].colour, finding_level(finding)),
+		   f && (f->next || f->index) ? strf("%s: ", f->name) : "", finding->text,
+		   finding->kind);
+	open_list("items");
+	for (size_t i = 0; i < finding->num_items; i++)
+		print_item(&finding->items[i], i < shown);
+	close_list();
 	if (shown < finding->num_items)
-		printf("    and %zu more; --all shows them\n", finding->num_items - shown);
+		print_text("    and %zu more; --all shows them\n", finding->num_items - shown);
+	close_object();
 }
 
 static const char *size_str(const struct fabric *list)
@@ -91,21 +93,14 @@ static const char *headline_str(const struct findings *all, const struct fabric 
 void print_findings(const struct findings *all, const struct fabric *list, bool all_items)
 {
 	enum severity worst = findings_worst(all);
+	const char *headline = headline_str(all, list);
 
-	if (json_output) {
-		jout_member("status", json_object_new_string(severities[worst].name));
-		jout_member("summary", json_object_new_string(headline_str(all, list)));
-		jout_list("findings");
-	} else {
-		printf("%s: %s\n", colour_str(severities[worst].colour, severities[worst].label),
-		       headline_str(all, list));
-	}
-	for (size_t i = 0; i < all->count; i++) {
-		if (json_output)
-			print_json(all->list[i]);
-		else
-			print_text(all->list[i], all_items);
-	}
-	if (json_output)
-		jout_end();
+	print_str("status", NULL, severities[worst].name);
+	print_str("summary", NULL, headline);
+	print_text("%s: %s\n", colour_str(severities[worst].colour, severities[worst].label),
+		   headline);
+	open_list("findings");
+	for (size_t i = 0; i < all->count; i++)
+		print_finding(all->list[i], all_items);
+	close_list();
 }

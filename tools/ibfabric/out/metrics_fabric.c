@@ -37,7 +37,7 @@ static void write_status(struct fabric *list)
 
 	family("fabric_status", "1 for the status that holds.");
 	for_each_fabric(f, list) {
-		for (unsigned int s = 0; s <= IB_FABRIC_STATUS_OK; s++)
+		for (unsigned int s = 0; s < num_statuses; s++)
 			fabric_sample(f, strf(",status=\"%s\"", status_name(s)), f->status == s);
 	}
 

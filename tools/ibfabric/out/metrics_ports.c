@@ -33,65 +33,6 @@ struct selection {
 
 static const char *const kinds[] = { "hca", "switch" };
 
-static const struct {
-	const char *name;
-	enum detail detail;
-	const char *help;
-} counters[NUM_COUNTERS] = {
-	[IB_FABRIC_COUNTER_XMIT_DATA] = {
-		"transmit_data_bytes", DETAIL_COMPACT, "Bytes sent." },
-	[IB_FABRIC_COUNTER_RCV_DATA] = {
-		"receive_data_bytes", DETAIL_COMPACT, "Bytes received." },
-	[IB_FABRIC_COUNTER_XMIT_PACKETS] = {
-		"transmit_packets", DETAIL_FULL, "Packets sent." },
-	[IB_FABRIC_COUNTER_RCV_PACKETS] = {
-		"receive_packets", DETAIL_FULL, "Packets received." },
-	[IB_FABRIC_COUNTER_UNICAST_XMIT_PACKETS] = {
-		"unicast_transmit_packets", DETAIL_FULL, "Unicast packets sent." },
-	[IB_FABRIC_COUNTER_UNICAST_RCV_PACKETS] = {
-		"unicast_receive_packets", DETAIL_FULL, "Unicast packets received." },
-	[IB_FABRIC_COUNTER_MULTICAST_XMIT_PACKETS] = {
-		"multicast_transmit_packets", DETAIL_FULL, "Multicast packets sent." },
-	[IB_FABRIC_COUNTER_MULTICAST_RCV_PACKETS] = {
-		"multicast_receive_packets", DETAIL_FULL, "Multicast packets received." },
-	[IB_FABRIC_COUNTER_SYMBOL_ERROR] = {
-		"symbol_error", DETAIL_COMPACT, "Minor errors on the lanes." },
-	[IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY] = {
-		"link_error_recovery", DETAIL_COMPACT, "Times the link retrained and stayed up." },
-	[IB_FABRIC_COUNTER_LINK_DOWNED] = {
-		"link_downed", DETAIL_COMPACT, "Times the link failed to retrain and went down." },
-	[IB_FABRIC_COUNTER_RCV_ERRORS] = {
-		"receive_errors", DETAIL_COMPACT, "Damaged packets received." },
-	[IB_FABRIC_COUNTER_RCV_REMOTE_PHYSICAL_ERRORS] = {
-		"receive_remote_physical_errors", DETAIL_FULL,
-		"Packets received that an earlier hop had marked as bad." },
-	[IB_FABRIC_COUNTER_RCV_SWITCH_RELAY_ERRORS] = {
-		"receive_switch_relay_errors", DETAIL_FULL,
-		"Packets received that could not be forwarded." },
-	[IB_FABRIC_COUNTER_XMIT_DISCARDS] = {
-		"transmit_discards", DETAIL_COMPACT,
-		"Packets dropped because the port was down or congested." },
-	[IB_FABRIC_COUNTER_XMIT_CONSTRAINT_ERRORS] = {
-		"transmit_constraint_errors", DETAIL_FULL,
-		"Packets not sent because of partition or raw-packet filters." },
-	[IB_FABRIC_COUNTER_RCV_CONSTRAINT_ERRORS] = {
-		"receive_constraint_errors", DETAIL_FULL,
-		"Packets refused by partition or raw-packet filters." },
-	[IB_FABRIC_COUNTER_LOCAL_LINK_INTEGRITY_ERRORS] = {
-		"local_link_integrity_errors", DETAIL_COMPACT,
-		"Times physical errors passed the port's threshold." },
-	[IB_FABRIC_COUNTER_EXCESSIVE_BUFFER_OVERRUN_ERRORS] = {
-		"excessive_buffer_overrun_errors", DETAIL_COMPACT,
-		"Times receive buffer overruns passed the port's threshold." },
-	[IB_FABRIC_COUNTER_VL15_DROPPED] = {
-		"vl15_dropped", DETAIL_FULL, "Subnet management packets dropped." },
-	[IB_FABRIC_COUNTER_XMIT_WAIT] = {
-		"transmit_wait", DETAIL_COMPACT,
-		"Ticks in which the port had data and could not send it." },
-	[IB_FABRIC_COUNTER_QP1_DROPPED] = {
-		"qp1_dropped", DETAIL_FULL, "General management packets dropped." },
-};
-
 static u64 port_guid(const struct port *p)
 {
 	return p->guid ?: p->node->guid;
@@ -158,9 +99,10 @@ static void select_device(struct selection *s, struct row *rows, size_t count)
 			select_port(s, r);
 		if (!node_watched(p->node) || !p->node->reachable)
 			continue;
-		timeout |= p->pma_status == IB_FABRIC_PMA_TIMEOUT;
-		error |= p->pma_status == IB_FABRIC_PMA_REFUSED ||
-			 p->pma_status == IB_FABRIC_PMA_WRONG_LID;
+		if (p->pma_status == IB_FABRIC_PMA_TIMEOUT)
+			timeout = true;
+		else if (pma_failure_text(p->pma_status))
+			error = true;
 	}
 	best->error = error;
 	best->timeout = timeout;
@@ -317,12 +259,13 @@ static void write_failures(const struct rows *devices, int kind)
 
 static void write_counter(const struct rows *ports, int kind, unsigned int c)
 {
-	bool words = c == IB_FABRIC_COUNTER_XMIT_DATA || c == IB_FABRIC_COUNTER_RCV_DATA;
+	const struct counter_info *info = &counter_table[c];
+	bool words = info->kind == COUNTS_WORDS;
 	const struct row *r;
 
-	family(strf("%s_port_%s_total", kinds[kind], counters[c].name), counters[c].help);
+	family(strf("%s_port_%s_total", kinds[kind], info->metric), info->help);
 	STAILQ_FOREACH(r, ports, next_port) {
-		if (!r->counters || !(r->counters->present & BIT(c)))
+		if (!r->counters || !counter_set_has(&r->counters->present, c))
 			continue;
 		if (words)
 			sample_end_times4(port_sample(r), r->counters->value[c]);
@@ -349,11 +292,12 @@ static void write_age(const struct row *r)
 
 static void write_saturated(const struct row *r)
 {
-	if (!r->counters || !r->counters->saturated)
+	if (!r->counters || counter_set_empty(&r->counters->saturated))
 		return;
 	for_each_counter(c) {
-		if (r->counters->saturated & BIT(c))
-			sample_end(label_text(port_sample(r), "counter", counters[c].name), 1);
+		if (counter_set_has(&r->counters->saturated, c))
+			sample_end(label_text(port_sample(r), "counter", counter_table[c].metric),
+				   1);
 	}
 }
 
@@ -420,7 +364,7 @@ void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures 
 		if (detail >= DETAIL_COMPACT)
 			write_failures(&s.devices[kind], kind);
 		for_each_counter(c) {
-			if (detail >= counters[c].detail)
+			if (detail >= (counter_table[c].compact ? DETAIL_COMPACT : DETAIL_FULL))
 				write_counter(&s.ports[kind], kind, c);
 		}
 		STAILQ_FOREACH(r, &s.devices[kind], next_device) {

@@ -1,30 +1,225 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <json-c/json.h>
 #include <unistd.h>
 
-#include "model/link.h"
-#include "model/names.h"
-#include "model/place.h"
 #include "out/print.h"
+#include "out/table.h"
 
 bool json_output;
 
-const char *colour_escape(enum colour colour)
-{
-	static const char * const escapes[] = {
-		[RED] = "\033[31m", [YELLOW] = "\033[33m", [GREEN] = "\033[32m", [BOLD] = "\033[1m",
-	};
-	const char *no = getenv("NO_COLOR"), *term = getenv("TERM");
+static const struct column *left_bound;
 
-	if (colour == PLAIN || (no && *no) || (term && !strcmp(term, "dumb")))
-		return NULL;
-	return isatty(STDOUT_FILENO) ? escapes[colour] : NULL;
+static struct {
+	unsigned int depth;	/* the command's document is 1 */
+	u32 lined;		/* BIT(depth), where each value starts a line */
+	bool after_value;
+} json;
+
+static bool is_lined(void)
+{
+	return json.depth < 32 && (json.lined & BIT(json.depth));
 }
 
-const char *colour_str(enum colour colour, const char *text)
+static void put(const char *text)
 {
-	const char *escape = colour_escape(colour);
+	fputs_unlocked(text, stdout);
+}
 
-	return escape ? strf("%s%s\033[0m", escape, text) : text;
+static void descend(char bracket, bool lined)
+{
+	putchar_unlocked(bracket);
+	json.depth++;
+	json.after_value = false;
+	if (lined)
+		json.lined |= BIT(json.depth);
+}
+
+static void ascend(const char *bracket)
+{
+	put(bracket);
+	if (is_lined())
+		json.lined &= ~BIT(json.depth);
+	json.after_value = --json.depth;
+	if (!json.depth)
+		put("\n");
+}
+
+/* Keys are our own, and need no escaping. */
+static void begin_value(const char *key)
+{
+	if (key && !json.depth)
+		descend('{', true);
+	if (json.after_value)
+		put(",");
+	if (is_lined())
+		put(json.depth == 1 ? "\n " : "\n  ");
+	if (key) {
+		put("\"");
+		put(key);
+		put("\":");
+	}
+	json.after_value = true;
+}
+
+static void put_literal(const char *key, const char *literal)
+{
+	if (!json_output)
+		return;
+	begin_value(key);
+	put(literal);
+}
+
+static const char *quoted(const char *text)
+{
+	static struct json_object *string;
+
+	json_object_put(string);
+	string = must(json_object_new_string(text));
+	return json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+static struct column *shown(const char *column)
+{
+	return column && !json_output ? table_column(column, left_bound) : NULL;
+}
+
+void print_right_of(const char *column)
+{
+	left_bound = column ? table_column(column, NULL) : NULL;
+}
+
+void print_cell(const char *column, const char *text)
+{
+	if (text)
+		column_put(shown(column), text);
+}
+
+void print_str(const char *key, const char *column, const char *text)
+{
+	if (json_output)
+		put_literal(key, text ? quoted(text) : "null");
+	else
+		print_cell(column, text);
+}
+
+void print_u64(const char *key, const char *column, u64 value)
+{
+	char digits[sizeof("18446744073709551615")];
+	struct column *c = shown(column);
+
+	if (!json_output && !c)
+		return;
+	*put_u64(digits, value) = '\0';
+	put_literal(key, digits);
+	column_put(c, digits);
+}
+
+void print_number(const char *key, const char *column, u64 value, const char *fmt, ...)
+{
+	struct column *c = shown(column);
+	va_list ap;
+
+	print_u64(key, NULL, value);
+	if (!c)
+		return;
+	va_start(ap, fmt);
+	column_put(c, short_lived(xvasprintf(fmt, ap)));
+	va_end(ap);
+}
+
+void print_known(const char *key, const char *column, bool known, u64 value)
+{
+	if (known)
+		print_u64(key, column, value);
+	else
+		print_null(key);
+}
+
+void print_nonzero(const char *key, const char *column, u64 value)
+{
+	print_known(key, column, value || !json_output, value);
+}
+
+void print_guid(const char *key, const char *column, u64 guid)
+{
+	if (json_output && !guid)
+		print_null(key);
+	else if (json_output || shown(column))
+		print_str(key, column, guid_str(guid));
+}
+
+void print_double(const char *key, const char *column, double value, const char *text)
+{
+	put_literal(key, value < 0 ? "null" : strf("%.3f", value));
+	print_cell(column, text);
+}
+
+void print_bool(const char *key, bool value)
+{
+	put_literal(key, value ? "true" : "false");
+}
+
+void print_null(const char *key)
+{
+	put_literal(key, "null");
+}
+
+static void open_value(const char *key, char bracket, bool lined)
+{
+	if (!json_output)
+		return;
+	begin_value(key);
+	descend(bracket, lined);
+}
+
+void open_object(const char *key)
+{
+	open_value(key, '{', false);
+}
+
+void close_object(void)
+{
+	if (json_output)
+		ascend("}");
+}
+
+void open_array(const char *key)
+{
+	open_value(key, '[', false);
+}
+
+void close_array(void)
+{
+	if (json_output)
+		ascend("]");
+}
+
+void open_list(const char *key)
+{
+	open_value(key, '[', true);
+}
+
+void close_list(void)
+{
+	if (json_output)
+		ascend(json.depth == 2 && json.after_value ? "\n ]" : "]");
+}
+
+void print_end(void)
+{
+	if (json.depth)
+		ascend("\n}");
+}
+
+void print_text(const char *fmt, ...)
+{
+	va_list ap;
+
+	if (json_output)
+		return;
+	va_start(ap, fmt);
+	vprintf(fmt, ap);
+	va_end(ap);
 }
 
 void remark(const char *text)
@@ -33,159 +228,15 @@ void remark(const char *text)
 		puts(text);
 }
 
-static struct {
-	size_t members, items;
-	bool in_list;
-} jout;
-
-static void put_value(struct json_object *value)
+void row_begin(void)
 {
-	fputs(json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE), stdout);
-	json_object_put(value);
+	open_object(NULL);
 }
 
-static void end_list(void)
+void row_end(enum colour colour)
 {
-	if (jout.in_list)
-		fputs(jout.items ? "\n ]" : "]", stdout);
-	jout.in_list = false;
-}
-
-static void put_key(const char *key)
-{
-	end_list();
-	printf("%s\n \"%s\":", jout.members++ ? "," : "{", key);
-}
-
-void jout_member(const char *key, struct json_object *value)
-{
-	put_key(key);
-	put_value(value);
-}
-
-void jout_list(const char *key)
-{
-	put_key(key);
-	putchar('[');
-	jout.in_list = true;
-	jout.items = 0;
-}
-
-void jout_item(struct json_object *value)
-{
-	fputs(jout.items++ ? ",\n  " : "\n  ", stdout);
-	put_value(value);
-}
-
-void jout_item_open(struct json_object *members, const char *list_key)
-{
-	const char *text = json_object_to_json_string_ext(members, JSON_C_TO_STRING_NOSLASHESCAPE);
-
-	printf("%s\n  %.*s,\"%s\":[", jout.items ? "," : "", (int)strlen(text) - 1, text, list_key);
-	json_object_put(members);
-	jout.items = 0;
-}
-
-void jout_item_close(void)
-{
-	fputs("]}", stdout);
-	jout.items = 1;
-}
-
-void jout_end(void)
-{
-	end_list();
-	puts(jout.members ? "\n}" : "{}");
-	jout.members = 0;
-}
-
-void jout_line(struct json_object *value)
-{
-	put_value(value);
-	putchar('\n');
-}
-
-void jadd(struct json_object *obj, const char *key, struct json_object *value)
-{
-	if (json_object_object_add_ex(must(obj), key, value, JSON_C_OBJECT_KEY_IS_CONSTANT))
-		die("out of memory");
-}
-
-void jadd_str(struct json_object *obj, const char *key, const char *clean)
-{
-	jadd(obj, key, clean ? json_object_new_string(clean) : NULL);
-}
-
-void jadd_u64(struct json_object *obj, const char *key, u64 value)
-{
-	jadd(obj, key, json_object_new_uint64(value));
-}
-
-void jadd_nonzero(struct json_object *obj, const char *key, u64 value)
-{
-	jadd(obj, key, value ? json_object_new_uint64(value) : NULL);
-}
-
-void jadd_bool(struct json_object *obj, const char *key, bool value)
-{
-	jadd(obj, key, json_object_new_boolean(value));
-}
-
-void jadd_double(struct json_object *obj, const char *key, double value)
-{
-	jadd(obj, key, json_object_new_double_s(value, strf("%.3f", value)));
-}
-
-void jadd_guid(struct json_object *obj, const char *key, u64 guid)
-{
-	jadd_str(obj, key, guid ? guid_str(guid) : NULL);
-}
-
-struct json_object *json_node(const struct node *n)
-{
-	struct json_object *obj;
-
-	if (!n)
-		return NULL;
-	obj = json_object_new_object();
-	jadd_guid(obj, "guid", n->guid);
-	jadd_str(obj, "name", n->name);
-	jadd_str(obj, "type", node_type_name(n->type));
-	return obj;
-}
-
-struct json_object *json_port(const struct port *p)
-{
-	struct json_object *obj;
-
-	if (!p)
-		return NULL;
-	obj = json_node(p->node);
-	jadd_u64(obj, "port", p->num);
-	jadd_nonzero(obj, "lid", p->lid);
-	jadd_str(obj, "place", port_place(p));
-	return obj;
-}
-
-void jadd_link(struct json_object *obj, const struct port *p)
-{
-	struct slowness slow = link_slowness(p);
-	struct rate rate = link_rate(p);
-	struct json_object *why = NULL;
-
-	jadd_str(obj, "state", state_name(link_state(p)));
-	jadd_bool(obj, "silent", link_silent(p));
-	jadd_str(obj, "width", width_name(rate.width));
-	jadd_str(obj, "speed", speed_name(rate.speed));
-	jadd_nonzero(obj, "data_rate_bps", data_rate(rate.width, rate.speed));
-	if (slow.cause) {
-		why = json_object_new_object();
-		jadd_str(why, "cause", slow_cause_name(slow.cause));
-		jadd_str(why, "expected_width", width_name(slow.expected.width));
-		jadd_str(why, "expected_speed", speed_name(slow.expected.speed));
-		jadd_bool(why, "below_siblings", slow.below_siblings);
-	}
-	jadd(obj, "slow", why);
-	jadd_u64(obj, "link_down_count", link_down_count(p));
-	jadd_nonzero(obj, "last_change", link_last_change(p));
+	if (json_output)
+		close_object();
+	else
+		table_end_row(colour);
 }

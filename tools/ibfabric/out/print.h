@@ -1,67 +1,69 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tables and JSON on standard output. */
+/*
+ * A field is printed by one call, which gives its key for JSON and its column
+ * for text, as in iproute2:
+ *
+ *	open_list("nodes");
+ *	table_begin("NAME", ">LID", NULL);
+ *	for (...) {
+ *		row_begin();
+ *		print_str("name", "NAME", n->name);
+ *		print_u64("device_id", NULL, n->device_id);
+ *		print_u64("lid", "LID", node_lid(n));
+ *		row_end(PLAIN);
+ *	}
+ *	table_print();
+ *	close_list();
+ *
+ * The text leaves out a field whose column is NULL or not in the table. Fields
+ * that share a column are joined. An element of an array has no key. Text must
+ * be clean. JSON is streamed, so that a list of 100,000 ports is never in memory.
+ */
 #ifndef IBFABRIC_OUT_PRINT_H
 #define IBFABRIC_OUT_PRINT_H
 
-#include <json-c/json.h>
-
-#include "model/fabric.h"
+#include "out/colour.h"
+#include "util/util.h"
 
 extern bool json_output;
 
-/* Colour is used only on a terminal, and not under NO_COLOR. */
-enum colour { PLAIN, RED, YELLOW, GREEN, BOLD };
+void print_str(const char *key, const char *column, const char *text);	/* NULL: null */
+void print_u64(const char *key, const char *column, u64 value);
+/* A number that the text words in its own way. */
+__printf(4, 5) void print_number(const char *key, const char *column, u64 value,
+				 const char *fmt, ...);
+/* Null and no text, unless @known. */
+void print_known(const char *key, const char *column, bool known, u64 value);
+/* JSON has null for a 0 of these two. */
+void print_nonzero(const char *key, const char *column, u64 value);
+void print_guid(const char *key, const char *column, u64 guid);
+/* JSON has three decimals, or null for a value below 0. */
+void print_double(const char *key, const char *column, double value, const char *text);
 
-const char *colour_escape(enum colour colour);	/* NULL if none is to be used */
-const char *colour_str(enum colour colour, const char *text);
+/* What only JSON has. */
+void print_bool(const char *key, bool value);
+void print_null(const char *key);
+/* Outside all others, an object with no key is a document on a line of its own. */
+void open_object(const char *key);
+void close_object(void);
+void open_array(const char *key);
+void close_array(void);
+/* An array with an element on each line. */
+void open_list(const char *key);
+void close_list(void);
+/* The first key began the command's document; this ends it. */
+void print_end(void);
+
+/* What only text has: a cell, which may be NULL, and text outside the table. */
+void print_cell(const char *column, const char *text);
+__printf(1, 2) void print_text(const char *fmt, ...);
+/* Where headings repeat: look for columns only to the right of this one, until NULL. */
+void print_right_of(const char *column);
 /* A word for a person, such as why a list is empty; not said to a pipe. */
 void remark(const char *text);
 
-struct table;
-
-/* Headings, then NULL. A heading that starts with '>' is of a right-aligned column. */
-struct table *table_new(const char *heading, ...) __attribute__((__sentinel__));
-/* One clean string, or NULL, for every column; they are copied. */
-void table_row(struct table *t, enum colour colour, ...);
-/* Print and free. Columns with no text are left out, and so is a table with no rows. */
-void table_print(struct table *t);
-
-/*
- * A command prints one JSON object. It is streamed, so that a list of 100,000
- * ports is never in memory:
- *
- *	jout_member("complete", json_object_new_boolean(true));
- *	jout_list("links");
- *	for (...)
- *		jout_item(obj);
- *	jout_end();
- *
- * A list ends at the next member, list or jout_end(). Values are consumed.
- */
-void jout_member(const char *key, struct json_object *value);
-void jout_list(const char *key);
-void jout_item(struct json_object *value);
-/* An item that ends in a list of its own: jout_item() adds to that until it is closed. */
-void jout_item_open(struct json_object *members, const char *list_key);
-void jout_item_close(void);
-void jout_end(void);
-/* A whole document on one line, for streams. */
-void jout_line(struct json_object *value);
-
-/* Add a member to an object. Keys are not copied. */
-void jadd(struct json_object *obj, const char *key, struct json_object *value);
-void jadd_str(struct json_object *obj, const char *key, const char *clean);	/* NULL: null */
-void jadd_u64(struct json_object *obj, const char *key, u64 value);
-void jadd_nonzero(struct json_object *obj, const char *key, u64 value);		/* 0: null */
-void jadd_bool(struct json_object *obj, const char *key, bool value);
-void jadd_double(struct json_object *obj, const char *key, double value);	/* 3 decimals */
-void jadd_guid(struct json_object *obj, const char *key, u64 guid);		/* "0x..." */
-
-/* How all commands refer to these; NULL gives null. */
-struct json_object *json_node(const struct node *n);	/* guid, name, type */
-struct json_object *json_port(const struct port *p);	/* the same, port, lid, place */
-
-/* The members that every JSON form of a link has: state, rate, slowness, history. */
-void jadd_link(struct json_object *obj, const struct port *p);
+/* An object in JSON, and a row of the table in text. */
+void row_begin(void);
+void row_end(enum colour colour);
 
 #endif

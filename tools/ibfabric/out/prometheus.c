@@ -152,20 +152,6 @@ void sample_end_times4(char *p, u64 value)
 	*end++ = '\n';
 }
 
-char *put_u64(char *p, u64 value)
-{
-	char digits[20];
-	unsigned int n = 0;
-
-	do {
-		digits[n++] = '0' + value % 10;
-		value /= 10;
-	} while (value);
-	while (n)
-		*p++ = digits[--n];
-	return p;
-}
-
 char *put_guid(char *p, u64 guid)
 {
 	p = put_text(p, "0x");

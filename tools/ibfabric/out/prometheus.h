@@ -30,7 +30,6 @@ void sample_end(char *p, u64 value);
 void sample_end_scaled(char *p, u64 value, unsigned int decimals);
 void sample_end_times4(char *p, u64 value);
 
-char *put_u64(char *p, u64 value);
 char *put_guid(char *p, u64 guid);
 char *put_escaped(char *p, const char *clean);
 

@@ -3,9 +3,9 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "out/print.h"
+#include "out/table.h"
+#include "util/util.h"
 
-#define MAX_COLUMNS	16
 #define GAP		"  "
 /* A last column that would be narrower than this is left to the terminal to wrap. */
 #define MIN_WRAP_WIDTH	30
@@ -15,16 +15,27 @@ struct row {
 	char *text;		/* its cells, each ended by a NUL */
 };
 
+struct column {
+	const char *heading;
+	size_t width;		/* 0 while it has no text */
+	bool right;
+	/* Its cell in the present row. */
+	char *text;
+	size_t len, room;
+	bool filled;
+};
+
 struct table {
-	struct {
-		const char *heading;
-		size_t width;	/* 0 while it has no text */
-		bool right;
-	} columns[MAX_COLUMNS];
+	struct column *columns;
 	unsigned int num_columns;
 	struct row *rows;
 	size_t num_rows;
 };
+
+static struct table current;
+
+#define for_each_column(c, t) \
+	for (struct column *c = (t)->columns; c && c < (t)->columns + (t)->num_columns; c++)
 
 static size_t text_width(const char *text)
 {
@@ -43,42 +54,78 @@ static size_t text_width(const char *text)
 	return width < 0 ? len : (size_t)width;
 }
 
-struct table *table_new(const char *heading, ...)
+static void add_column(const char *heading)
 {
-	struct table *t = xcalloc(1, sizeof(*t));
+	bool right = *heading == '>';
+
+	*array_push(current.columns, current.num_columns) =
+		(struct column){ .heading = heading + right, .right = right };
+}
+
+void table_begin(const char *heading, ...)
+{
 	va_list ap;
 
 	va_start(ap, heading);
-	for (; heading && t->num_columns < MAX_COLUMNS; heading = va_arg(ap, const char *)) {
-		t->columns[t->num_columns].right = *heading == '>';
-		t->columns[t->num_columns++].heading = heading + (*heading == '>');
+	for (; heading; heading = va_arg(ap, const char *)) {
+		if (*heading)
+			add_column(heading);
 	}
 	va_end(ap);
-	return t;
 }
 
-void table_row(struct table *t, enum colour colour, ...)
+void table_add_column(const char *heading)
 {
-	const char *cells[MAX_COLUMNS];
+	if (!table_column(heading, NULL))
+		add_column(heading);
+}
+
+struct column *table_column(const char *name, const struct column *left)
+{
+	for (size_t i = left ? left - current.columns + 1 : 0; i < current.num_columns; i++) {
+		struct column *c = &current.columns[i];
+
+		if (c->heading == name || (*c->heading == *name && !strcmp(c->heading, name)))
+			return c;
+	}
+	return NULL;
+}
+
+void column_put(struct column *column, const char *text)
+{
+	size_t len;
+
+	if (!column || !text)
+		return;
+	len = strlen(text);
+	if (column->len + len >= column->room) {
+		column->room = 2 * (column->len + len + 1);
+		column->text = must(realloc(column->text, column->room));
+	}
+	memcpy(column->text + column->len, text, len + 1);
+	column->len += len;
+	column->filled = true;
+}
+
+void table_end_row(enum colour colour)
+{
 	size_t size = 0;
-	va_list ap;
 	char *at;
 
-	va_start(ap, colour);
-	for (unsigned int i = 0; i < t->num_columns; i++) {
-		size_t width;
-
-		cells[i] = va_arg(ap, const char *) ?: "";
-		size += strlen(cells[i]) + 1;
-		width = text_width(cells[i]);
-		if (width > t->columns[i].width)
-			t->columns[i].width = MAX(width, strlen(t->columns[i].heading));
-	}
-	va_end(ap);
+	for_each_column(c, &current)
+		size += c->len + 1;
 	at = xcalloc(size, 1);
-	*array_push(t->rows, t->num_rows) = (struct row){ colour, at };
-	for (unsigned int i = 0; i < t->num_columns; i++)
-		at = stpcpy(at, cells[i]) + 1;
+	*array_push(current.rows, current.num_rows) = (struct row){ colour, at };
+	for_each_column(c, &current) {
+		size_t width = c->len ? text_width(c->text) : 0;
+
+		if (width > c->width)
+			c->width = MAX(width, strlen(c->heading));
+		if (c->len)
+			memcpy(at, c->text, c->len);
+		at += c->len + 1;
+		c->len = 0;
+	}
 }
 
 static void print_to_terminal(const struct table *t)
@@ -141,8 +188,21 @@ static void print_plain_line(const struct table *t, const char *cells)
 	putchar_unlocked('\n');
 }
 
-void table_print(struct table *t)
+static void table_free(struct table *t)
 {
+	for (size_t r = 0; r < t->num_rows; r++)
+		free(t->rows[r].text);
+	for_each_column(c, t)
+		free(c->text);
+	free(t->rows);
+	free(t->columns);
+	*t = (struct table){};
+}
+
+void table_print(void)
+{
+	struct table *t = &current;
+
 	/* A pipe needs no fitting, and libsmartcols costs more than all else that `links` does. */
 	if (t->num_rows && isatty(STDOUT_FILENO)) {
 		print_to_terminal(t);
@@ -151,8 +211,29 @@ void table_print(struct table *t)
 		for (size_t r = 0; r < t->num_rows; r++)
 			print_plain_line(t, t->rows[r].text);
 	}
-	for (size_t r = 0; r < t->num_rows; r++)
-		free(t->rows[r].text);
-	free(t->rows);
-	free(t);
+	table_free(t);
+}
+
+void table_print_form(int label_width)
+{
+	for_each_column(c, &current) {
+		if (c->filled)
+			printf("  %-*s %s\n", label_width, *c->heading == '-' ? "" : c->heading,
+			       c->text);
+	}
+	table_free(&current);
+}
+
+void table_print_line(void)
+{
+	bool any = false;
+
+	for_each_column(c, &current) {
+		if (c->filled)
+			fputs(c->text, stdout);
+		any |= c->filled;
+	}
+	if (any)
+		putchar('\n');
+	table_free(&current);
 }

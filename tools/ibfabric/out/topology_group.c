@@ -27,7 +27,9 @@ static enum section board_section(const struct board *b)
 
 static void print_board(const struct board *b, const char *hostname)
 {
-	static const char * const kinds[] = { "Spine", "Line", "SRBD" };
+	static const char * const kinds[] = {
+		[BOARD_SPINE] = "Spine", [BOARD_LINE] = "Line", [BOARD_ROUTER] = "SRBD",
+	};
 	unsigned int xsigo = xsigo_kind(b->node->guid);
 	struct record_extras extras = { .ext_port = ext_port };
 	char member[128], position[128] = "\t# ";
@@ -53,7 +55,8 @@ static void print_chassis(const struct chassis *c)
 {
 	/* ibnetdiscover drops a chassis's routers. They follow its CAs here, so none is lost. */
 	static const char * const headings[] = {
-		"\n# Spine Nodes", "\n# Line Nodes", "\n# Chassis Switches", "\n# Chassis CAs", "",
+		[SPINES] = "\n# Spine Nodes", [LINES] = "\n# Line Nodes",
+		[SWITCHES] = "\n# Chassis Switches", [CAS] = "\n# Chassis CAs", [ROUTERS] = "",
 	};
 	char *hostname = NULL;
 

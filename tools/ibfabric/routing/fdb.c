@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
 #include <infiniband/mad.h>
+#include <rdma/ib_user_ioctl_verbs.h>
 
 #include "routing/fdb.h"
-
-#define CAP_MCAST_FDB_TOP	BIT(30)
 
 struct fdbs *fdbs_new(struct fabric *f)
 {
@@ -47,7 +47,7 @@ void fdb_set_info(struct fdb *t, u8 *info)
 	t->mcast_top = MIN(MIN_MLID - 1 + t->mcast_cap, MAX_MLID);
 	/* A top of MIN_MLID - 1 is an empty table. Anything lower means that none is kept. */
 	top = mad_get_field(info, 0, IB_SW_MCAST_FDB_TOP_F);
-	if ((t->node->ports->cap_mask & CAP_MCAST_FDB_TOP) && top >= MIN_MLID - 1)
+	if ((t->node->ports->cap_mask & IB_UVERBS_PCF_MCAST_FDB_TOP_SUP) && top >= MIN_MLID - 1)
 		t->mcast_top = MIN(t->mcast_top, top);
 }
 
@@ -64,45 +64,45 @@ unsigned int fdb_unicast(const struct fdb *t, unsigned int lid)
 	return lid ? t->lft[lid] : FDB_NO_ENTRY;
 }
 
-/* The masks of @mlid, one every 64 bytes; NULL if they are not in what was read. */
-static const u8 *mcast_masks(const struct fdb *t, unsigned int mlid)
+/* The block of @mlid at each position; NULL if it is not in what was read. */
+static const struct mft_block *mcast_blocks(const struct fdb *t, unsigned int mlid)
 {
 	unsigned int block = (mlid - MIN_MLID) / MFT_BLOCK_LIDS - t->mft_first;
 
 	if (mlid > t->mcast_top || block >= t->mft_blocks)
 		return NULL;
-	return t->mft + (block * fdb_positions(t) * MFT_BLOCK_LIDS + mlid % MFT_BLOCK_LIDS) * 2;
+	return &t->mft[block * fdb_positions(t)];
 }
 
-static unsigned int mask_at(const u8 *masks, unsigned int position)
+static unsigned int port_mask(const struct mft_block *block, unsigned int mlid)
 {
-	masks += position * MFT_BLOCK_LIDS * 2;
-	return masks[0] << 8 | masks[1];
+	return be16toh(block->port_mask[mlid % MFT_BLOCK_LIDS]);
 }
 
 bool fdb_mcast_known(const struct fdb *t, unsigned int mlid)
 {
-	return t->has_info && (mlid > t->mcast_top || mcast_masks(t, mlid));
+	return t->has_info && (mlid > t->mcast_top || mcast_blocks(t, mlid));
 }
 
 bool fdb_mcast_port(const struct fdb *t, unsigned int mlid, unsigned int port)
 {
-	const u8 *masks = mcast_masks(t, mlid);
+	const struct mft_block *blocks = mcast_blocks(t, mlid);
 
-	return masks && port <= t->node->num_ports && (mask_at(masks, port / 16) & BIT(port % 16));
+	return blocks && port <= t->node->num_ports &&
+	       (port_mask(&blocks[port / 16], mlid) & BIT(port % 16));
 }
 
 bool fdb_mcast_used(const struct fdb *t, unsigned int mlid)
 {
-	const u8 *masks = mcast_masks(t, mlid);
+	const struct mft_block *blocks = mcast_blocks(t, mlid);
 	unsigned int last = fdb_positions(t) - 1;
 
-	if (!masks)
+	if (!blocks)
 		return false;
 	for (unsigned int position = 0; position < last; position++)
-		if (mask_at(masks, position))
+		if (port_mask(&blocks[position], mlid))
 			return true;
-	return mask_at(masks, last) & (BIT(t->node->num_ports % 16 + 1) - 1);
+	return port_mask(&blocks[last], mlid) & (BIT(t->node->num_ports % 16 + 1) - 1);
 }
 
 unsigned int fdbs_mcast_top(const struct fdbs *set)

@@ -3,6 +3,8 @@
 #ifndef IBFABRIC_ROUTING_FDB_H
 #define IBFABRIC_ROUTING_FDB_H
 
+#include <linux/types.h>
+
 #include "model/fabric.h"
 
 #define LFT_BLOCK_LIDS	64
@@ -12,11 +14,16 @@
 #define MAX_MLID	0xfffe
 
 /* What fdb_unicast() returns in place of a port number. */
-enum {
+enum fdb_no_port {
 	FDB_NO_ENTRY = 255,
 	FDB_ABOVE_TOP,
 	FDB_NOT_LINEAR,		/* the switch has a random table, or none */
 	FDB_UNREAD,
+};
+
+/* MulticastForwardingTable: for each MLID of a block, 16 ports from one position on. */
+struct mft_block {
+	__be16 port_mask[MFT_BLOCK_LIDS];
 };
 
 struct fdb {
@@ -27,7 +34,7 @@ struct fdb {
 	u8 *lft;			/* by LID */
 	bool lft_read[LFT_BLOCKS];
 	/* Replies as they came: for each block from @mft_first, each position. */
-	u8 *mft;
+	struct mft_block *mft;
 	unsigned int mft_first, mft_blocks;
 };
 

@@ -200,12 +200,31 @@ struct mtree mtree_build(const struct fdbs *set, u16 mlid)
 	return b.tree;
 }
 
-const char *mtree_fault_name(enum mtree_fault fault)
+const char *branch_kind_name(enum branch_kind kind)
 {
-	static const char * const names[NUM_MTREE_FAULTS] = {
-		"loop", "pieces", "one_way", "port_down", "no_table",
+	static const char * const names[] = {
+		[BRANCH_SWITCH] = "switch",
+		[BRANCH_MEMBER] = "member",
+		[BRANCH_LOOP] = "loop",
+		[BRANCH_DOWN] = "down",
+		[BRANCH_UNKNOWN] = "unknown",
 	};
 
+	static_assert(ARRAY_SIZE(names) == NUM_BRANCH_KINDS, "a name is missing");
+	return names[kind];
+}
+
+const char *mtree_fault_name(enum mtree_fault fault)
+{
+	static const char * const names[] = {
+		[MTREE_LOOP] = "loop",
+		[MTREE_PIECES] = "pieces",
+		[MTREE_ONE_WAY] = "one_way",
+		[MTREE_PORT_DOWN] = "port_down",
+		[MTREE_NO_TABLE] = "no_table",
+	};
+
+	static_assert(ARRAY_SIZE(names) == NUM_MTREE_FAULTS, "a name is missing");
 	return names[fault];
 }
 

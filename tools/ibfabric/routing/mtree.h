@@ -11,6 +11,7 @@ enum branch_kind {
 	BRANCH_LOOP,		/* a second way to a switch that is in the tree */
 	BRANCH_DOWN,		/* into a port that is not ACTIVE */
 	BRANCH_UNKNOWN,		/* into a port whose far end is not known */
+	NUM_BRANCH_KINDS
 };
 
 enum mtree_fault {
@@ -55,6 +56,7 @@ struct mtree {
  */
 struct mtree mtree_build(const struct fdbs *set, u16 mlid);
 
+const char *branch_kind_name(enum branch_kind kind);
 const char *mtree_fault_name(enum mtree_fault fault);
 /* The port whose mask bit is wrong or missing; port 0 of the root of a piece. */
 const struct port *mtree_fault_port(const struct branch *b, enum mtree_fault fault);

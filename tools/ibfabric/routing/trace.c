@@ -19,6 +19,21 @@ static enum trace_end arrive(const struct port *at, const struct port *to, u16 l
 	return (to ? at == to : port_has_lid(at, lid)) ? TRACE_ARRIVED : TRACE_WRONG_END;
 }
 
+static enum trace_end no_port(enum fdb_no_port why)
+{
+	switch (why) {
+	case FDB_NO_ENTRY:
+		return TRACE_NO_ENTRY;
+	case FDB_ABOVE_TOP:
+		return TRACE_ABOVE_TOP;
+	case FDB_NOT_LINEAR:
+		return TRACE_NOT_LINEAR;
+	case FDB_UNREAD:
+		break;
+	}
+	return TRACE_UNREAD;
+}
+
 /*
  * One switch's decision. Returns the port whose link is crossed, if any. @stop
  * is final unless that link leads to another switch.
@@ -26,15 +41,12 @@ static enum trace_end arrive(const struct port *at, const struct port *to, u16 l
 static const struct port *forward(const struct fdb *t, const struct node *sw,
 				  const struct port *to, u16 lid, struct stop *stop)
 {
-	static const enum trace_end ends[] = {
-		TRACE_NO_ENTRY, TRACE_ABOVE_TOP, TRACE_NOT_LINEAR, TRACE_UNREAD,
-	};
 	unsigned int entry = fdb_unicast(t, lid);
 	const struct port *exit;
 
 	*stop = (struct stop){ .node = sw };
-	if (entry >= FDB_NO_ENTRY) {
-		stop->end = ends[entry - FDB_NO_ENTRY];
+	if (entry > MAX_PORT) {
+		stop->end = no_port(entry);
 		return NULL;
 	}
 	stop->port = entry;
@@ -115,14 +127,33 @@ const struct port *trace_narrowest(const struct trace *trace)
 	return narrowest;
 }
 
+static const struct {
+	const char *name;
+	bool broken;
+} ends[] = {
+	[TRACE_ARRIVED] = { "arrived", false },
+	[TRACE_NO_LID] = { "no_lid", true },
+	[TRACE_NO_ENTRY] = { "no_entry", true },
+	[TRACE_ABOVE_TOP] = { "above_top", true },
+	[TRACE_BAD_PORT] = { "bad_port", true },
+	[TRACE_PORT_DOWN] = { "port_down", true },
+	[TRACE_LOOP] = { "loop", true },
+	[TRACE_WRONG_END] = { "wrong_end", true },
+	[TRACE_UNREAD] = { "unread", false },
+	[TRACE_UNKNOWN_PEER] = { "unknown_peer", false },
+	[TRACE_NOT_LINEAR] = { "not_linear", false },
+};
+
+static_assert(ARRAY_SIZE(ends) == NUM_TRACE_ENDS, "an end lacks its row");
+
 const char *trace_end_name(enum trace_end end)
 {
-	static const char * const names[NUM_TRACE_ENDS] = {
-		"arrived", "no_lid", "no_entry", "above_top", "bad_port", "port_down", "loop",
-		"wrong_end", "unread", "unknown_peer", "not_linear",
-	};
+	return ends[end].name;
+}
 
-	return names[end];
+bool trace_broken(enum trace_end end)
+{
+	return ends[end].broken;
 }
 
 const char *stop_str(const struct stop *stop)

@@ -7,7 +7,6 @@
 
 enum trace_end {
 	TRACE_ARRIVED,
-	/* Broken. */
 	TRACE_NO_LID,		/* the destination has none */
 	TRACE_NO_ENTRY,
 	TRACE_ABOVE_TOP,
@@ -15,7 +14,6 @@ enum trace_end {
 	TRACE_PORT_DOWN,	/* or otherwise not ACTIVE */
 	TRACE_LOOP,
 	TRACE_WRONG_END,
-	/* Not known. */
 	TRACE_UNREAD,
 	TRACE_UNKNOWN_PEER,
 	TRACE_NOT_LINEAR,
@@ -44,10 +42,8 @@ struct trace trace_route(const struct fdbs *set, const struct port *from, const 
 /* The first hop with the lowest data rate; NULL if none has a known one. */
 const struct port *trace_narrowest(const struct trace *trace);
 
-static inline bool trace_broken(enum trace_end end)
-{
-	return end > TRACE_ARRIVED && end < TRACE_UNREAD;
-}
+/* An end that is neither this nor TRACE_ARRIVED is one that could not be followed. */
+bool trace_broken(enum trace_end end);
 
 const char *trace_end_name(enum trace_end end);
 const char *stop_str(const struct stop *stop);	/* leaf1 has no entry */

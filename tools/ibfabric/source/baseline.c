@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <json-c/json.h>
 
-#include "model/names.h"
 #include "source/baseline.h"
 #include "util/textfile.h"
 

@@ -211,7 +211,7 @@ struct fabric *fabric_load_one(unsigned int flags)
 
 void fabric_require_online(const struct fabric *f)
 {
-	if (f->status == IB_FABRIC_STATUS_OFFLINE || f->status == IB_FABRIC_STATUS_STARTING)
+	if (!fabric_watched(f))
 		die("the present state of %s is not known, since it is %s", f->name,
 		    status_name(f->status));
 }

@@ -13,7 +13,7 @@ struct end {
 	unsigned int line;
 	u16 lid;
 	u8 num, peer_num, lmc, width, speed;
-	bool hearsay;		/* from the peer's line */
+	bool from_peer;
 };
 
 struct record {
@@ -32,7 +32,7 @@ struct parser {
 	size_t num_records, num_ends;
 	struct record next;	/* the key=value lines before a node's own */
 	bool in_record;
-	const char *hint;	/* what the file seems to be instead */
+	const char *looks_like;	/* if it is no topology */
 };
 
 /* The scanners skip blanks first, and move *s only on success. */
@@ -121,7 +121,7 @@ static bool parse_rate(struct parser *p, char *s, struct end *end)
 	end->width = IB_FABRIC_WIDTH_UNKNOWN;
 	end->speed = IB_FABRIC_SPEED_UNKNOWN;
 	if (isdigit((unsigned char)*rate) && take_number(&s, 10, UINT32_MAX, &lanes)) {
-		for (unsigned int w = IB_FABRIC_WIDTH_1X; w <= IB_FABRIC_WIDTH_12X; w++) {
+		for (unsigned int w = IB_FABRIC_WIDTH_1X; width_lanes(w); w++) {
 			if (width_lanes(w) == lanes)
 				end->width = w;
 		}
@@ -132,7 +132,7 @@ static bool parse_rate(struct parser *p, char *s, struct end *end)
 	}
 	s = skip_blanks(s);
 	len = strcspn(s, " \t#");
-	for (unsigned int i = IB_FABRIC_SPEED_SDR; i <= IB_FABRIC_SPEED_XDR; i++) {
+	for (unsigned int i = IB_FABRIC_SPEED_SDR; data_rate(IB_FABRIC_WIDTH_1X, i); i++) {
 		if (len == strlen(speed_name(i)) && !strncasecmp(s, speed_name(i), len))
 			end->speed = i;
 	}
@@ -174,7 +174,7 @@ static bool parse_port(struct parser *p, char *s)
 	far.peer_num = own.num;
 	far.width = own.width;
 	far.speed = own.speed;
-	far.hearsay = true;
+	far.from_peer = true;
 	*array_push(p->ends, p->num_ends) = own;
 	*array_push(p->ends, p->num_ends) = far;
 	return true;
@@ -270,16 +270,16 @@ static void parse_other(struct parser *p, char *s)
 			return;
 		}
 	}
-	if (p->hint)
+	if (p->looks_like)
 		return;
 	if (*s == '{')
-		p->hint = "JSON";
+		p->looks_like = "JSON";
 	else if (strstr(s, " : 0x"))
-		p->hint = "the output of 'ibnetdiscover -l'";
+		p->looks_like = "the output of 'ibnetdiscover -l'";
 	else if (strstr(s, "==("))
-		p->hint = "the output of iblinkinfo";
+		p->looks_like = "the output of iblinkinfo";
 	else if ((take(&s, "SW ") || take(&s, "CA ")) && strstr(s, " 0x"))
-		p->hint = "the output of 'ibnetdiscover -p'";
+		p->looks_like = "the output of 'ibnetdiscover -p'";
 }
 
 static void parse_line(struct parser *p, char *s)
@@ -325,7 +325,7 @@ static int end_order(const void *pa, const void *pb)
 	const struct end *a = pa, *b = pb;
 
 	return cmp_u64(a->node_guid, b->node_guid) ?: a->num - b->num ?:
-	       a->hearsay - b->hearsay ?: cmp_u64(a->line, b->line);
+	       a->from_peer - b->from_peer ?: cmp_u64(a->line, b->line);
 }
 
 static bool check_records(struct parser *p)
@@ -333,10 +333,10 @@ static bool check_records(struct parser *p)
 	size_t ports = 0;
 
 	p->lines.number = 0;
-	if (!p->num_records && p->hint)
+	if (!p->num_records && p->looks_like)
 		return lines_fail(&p->lines,
 				  "this looks like %s; give the plain output of ibnetdiscover or 'ibfabric topology'",
-				  p->hint);
+				  p->looks_like);
 	if (!p->num_records)
 		return lines_fail(&p->lines,
 				  "no Switch, Ca or Rt line; give the output of ibnetdiscover or 'ibfabric topology'");

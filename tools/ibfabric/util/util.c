@@ -225,13 +225,18 @@ const char *since_str(u64 unix_s)
 	return strf("%s (%s ago)", time_str(unix_s), s ? duration_str(s * 1000) : "0 s");
 }
 
-const char *small_str(u8 n)
+char *put_u64(char *p, u64 value)
 {
-	static char texts[256][4];
+	char digits[20];
+	unsigned int n = 0;
 
-	if (!texts[n][0])
-		snprintf(texts[n], sizeof(texts[n]), "%u", n);
-	return texts[n];
+	do {
+		digits[n++] = '0' + value % 10;
+		value /= 10;
+	} while (value);
+	while (n)
+		*p++ = digits[--n];
+	return p;
 }
 
 const char *count_str(u64 n, const char *noun)

@@ -73,8 +73,9 @@ const char *guid_str(u64 guid);			/* 0x0002c90300a1b2c3 */
 const char *time_str(u64 unix_s);		/* 2026-01-31 14:05:09, local time */
 const char *duration_str(u64 ms);		/* 850 ms, 12 s, 5 min, 3 h 20 min, 4 d 2 h */
 const char *since_str(u64 unix_s);		/* 2026-01-31 14:05:09 (5 min ago) */
-const char *small_str(u8 n);			/* in decimal; lasts for ever */
 const char *count_str(u64 n, const char *noun);	/* 1 link, 2 links, 2 switches */
+/* In decimal, faster than printf(), with no NUL. Returns the end. */
+char *put_u64(char *p, u64 value);
 
 /* 0x2c90300a1b2c3, 0002c90300a1b2c3, 0002:c903:00a1:b2c3, 00:02:..., S-0002c9... */
 bool parse_guid(const char *s, u64 *guid);

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "check/trouble.h"
+#include "model/link.h"
+
+struct trouble find_trouble(const struct fabric *f)
+{
+	struct trouble t = {};
+
+	for_each_node(n, f)
+		t.lost += !n->reachable;
+	for_each_fabric_port(p, f) {
+		if (!link_listed(p))
+			continue;
+		if (link_broken(p))
+			t.down++;
+		else if (link_state(p) != IB_FABRIC_PORT_ACTIVE)
+			t.inactive++;
+		t.slow += link_slowness(p).cause != SLOW_NOT;
+	}
+	return t;
+}

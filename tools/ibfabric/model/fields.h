@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A row for each netlink attribute: the member that holds it, and how that prints. */
+#ifndef IBFABRIC_MODEL_FIELDS_H
+#define IBFABRIC_MODEL_FIELDS_H
+
+#include "util/util.h"
+
+enum field_type {
+	FIELD_OTHER,		/* not copied as it is: source/decode.c has code for it */
+	FIELD_NUMBER,		/* of the member's size */
+	FIELD_FLAG,
+	FIELD_STRING,
+};
+
+enum field_show {
+	SHOW_PLAIN,		/* a number, a flag or a string, as its type is */
+	SHOW_NONZERO,		/* 0 is not known */
+	SHOW_NAME,
+	SHOW_NAMES,		/* of the bits that are set */
+	SHOW_MTU,		/* a wire code, in bytes */
+	SHOW_ROUTE,
+};
+
+struct field {
+	u16 attr, offset, size;
+	enum field_type type;
+	/* The rest is for ports. */
+	enum field_show show;
+	const char *(*name)(unsigned int value);
+	const char *key;	/* in JSON; NULL: this table does not print it */
+	const char *label;	/* of its line in the text, which others may share; or NULL */
+	const char *before;	/* what leads up to it on that line; or NULL */
+};
+
+struct fields {
+	const struct field *rows;
+	size_t count;
+};
+
+extern const struct fields fabric_fields;
+extern const struct fields node_fields;
+extern const struct fields port_fields;
+extern const struct fields event_fields;
+
+#define for_each_field(f, fields) \
+	for (const struct field *f = (fields)->rows; f < (fields)->rows + (fields)->count; f++)
+
+u64 field_number(const struct field *field, const void *object);
+
+#endif

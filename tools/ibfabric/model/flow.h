@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Traffic on a link, between the last two rounds of counters. */
+#ifndef IBFABRIC_MODEL_FLOW_H
+#define IBFABRIC_MODEL_FLOW_H
+
+#include "model/fabric.h"
+
+/* One direction of a link: what @port sends. Rates are negative if not known. */
+struct flow {
+	const struct port *port;
+	double bits, share, packets, wait;
+};
+
+/* Of a linked port, with gains. */
+struct flow port_flow(const struct port *p);
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The output of `top`. */
+#ifndef IBFABRIC_OUT_FLOWS_H
+#define IBFABRIC_OUT_FLOWS_H
+
+#include "model/flow.h"
+
+void print_flows(const struct flow *flows, size_t count);
+
+#endif
