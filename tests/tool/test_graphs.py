@@ -14,6 +14,7 @@ COMMAND = REPO / "tools/ibfabric"
 UNITS = ("model/board model/chassis model/fabric model/namemap model/names model/place live/sm "
          "routing/fdb routing/mtree routing/trace util/textfile util/util").split()
 
+
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     path = tmp_path_factory.mktemp("graphs") / "graphs"
@@ -23,6 +24,7 @@ def program(tmp_path_factory):
                     "-D_GNU_SOURCE", f"-I{COMMAND}", f"-I{REPO}/include/uapi", "-o", path, SOURCE,
                     *(COMMAND / f"{unit}.c" for unit in UNITS), "-libmad"], check=True, timeout=300)
     return path
+
 
 @pytest.mark.parametrize("case", re.findall(r"CASE\((\w+)\),", SOURCE.read_text()))
 def test_case(program, case):

@@ -254,7 +254,8 @@ const char *change_str(const struct change *c)
 	case LINK_RATE:
 		return strf("rate of %s was %s, now %s", link_str(c->new_port),
 			    link_rate_str(c->old_port), link_rate_str(c->new_port));
-	default:
-		return change_name(c->kind);
+	case NUM_CHANGE_KINDS:
+		break;
 	}
+	return "unknown";
 }
