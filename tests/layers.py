@@ -22,7 +22,7 @@ TREES: Mapping[str, Layers] = {
         "model": ["wire"],
         "discover": ["wire", "model"],
         "io": ["wire"],
-        "export": ["wire", "model/view.h"],
+        "export": ["wire", "model/view.h", "model/event.h"],
     },
     "tools/ibfabric": {
         "util": [],
