@@ -3,6 +3,9 @@
 
 A directed route is followed in the model. For a LID, ibsim is first asked for the
 NodeInfo there, which tells whether its tables lead anywhere, and to which port.
+
+A query's timeout starts only when its ticket goes back to the guest, which is with the
+reply unless that is lost or delayed. So nothing times out because the host is slow.
 """
 
 import heapq
@@ -34,6 +37,9 @@ _SIM_WINDOW = 64  # ibsim spins when a client's socket is full
 _PROBE = bytes(wire.smp(wire.NODE_INFO, path=None))
 _DIRECTED = PACKET.pack(PERMISSIVE, PERMISSIVE, 0, 0, 0, 256)
 _ABOUT_A_PORT = (PORT_INFO, wire.MLNX_EXT_PORT_INFO)
+# ibsim always answers these. Other SMPs it may pass to an SM, which need not.
+_ANSWERED = (wire.NODE_DESC, wire.NODE_INFO, wire.SWITCH_INFO, PORT_INFO, wire.PKEY_TABLE,
+             wire.LFT, wire.MFT)
 
 _serials = itertools.count(1)
 
@@ -97,6 +103,7 @@ class Bridge:
         self._orders: dict[int, Future[int]] = {}
         self._calls: deque[Callable[[], object]] = deque()
         self._timers: list[tuple[float, int, Exchange]] = []
+        self._held: list[Exchange] = []
         self._output: list[bytes] = []
         self._stopping = False
         self._wake, self._bell = socket.socketpair()
@@ -211,6 +218,8 @@ class Bridge:
                 for attachment in attachments:
                     if attachment.backlog or attachment.socket in ready:
                         self._pump(attachment)
+                if self._held:
+                    self._resume()
                 now = time.monotonic()
                 while timers and timers[0][0] <= now:
                     self._deliver(heapq.heappop(timers)[2])
@@ -269,7 +278,7 @@ class Bridge:
         attachment.backlog.append(header + mad)
 
     def _from_guest(self, kind: int, ident: int, lid: int, qp: int, remote_qp: int, qkey: int,
-                    pkey: int, sl: int, mad: bytes) -> None:
+                    pkey: int, ticket: int, mad: bytes) -> None:
         if kind == hca.DONE:
             self._orders.pop(qp).set_result(remote_qp)
             return
@@ -283,6 +292,7 @@ class Bridge:
         if kind == hca.REFUSED:
             return
         x = Exchange(source, kind == hca.LOCAL, qp, lid, remote_qp, qkey, mad)
+        x.ticket = ticket
         traffic = self.traffic
         traffic.sent[x.mgmt_class, x.method, x.attribute] += 1
         if x.method == wire.SET:
@@ -363,6 +373,8 @@ class Bridge:
 
     def _to_sim(self, x: Exchange, port: Port) -> None:
         assert x.source.at
+        if x.group != "pma" and (x.group != "smp" or x.attribute not in _ANSWERED):
+            self._start_timeout(x)
         mad, number = bytearray(x.request), self._subnet.sim.place[port][1]
         if x.mgmt_class == SMP_DR:
             header, mad[6] = _DIRECTED, 0
@@ -437,12 +449,33 @@ class Bridge:
             reply[wire.DATA + 1] = x.port.number
         self._finish(x)
 
+    def _start_timeout(self, x: Exchange) -> None:
+        if x.ticket:
+            self._output.append(RECORD.pack(hca.SENT, x.source.ident, 0, 0, 0, 0, 0, x.ticket, b""))
+            x.ticket = 0
+
     def _finish(self, x: Exchange) -> None:
-        x.delay = self.traffic.latency
+        x.latency = self.traffic.latency
         for hook in self.traffic.hooks:
             hook.run(x)
+        if x.held_by:
+            self._held.append(x)
+        else:
+            self._schedule(x)
+
+    def _resume(self) -> None:
+        held, self._held = self._held, []
+        for x in held:
+            if x.held_by in self.traffic.hooks:
+                self._held.append(x)
+            else:
+                self._schedule(x)
+
+    def _schedule(self, x: Exchange) -> None:
         if x.delay:
-            heapq.heappush(self._timers, (time.monotonic() + x.delay, next(_serials), x))
+            self._start_timeout(x)
+        if wait := x.latency + x.delay:
+            heapq.heappush(self._timers, (time.monotonic() + wait, next(_serials), x))
         else:
             self._deliver(x)
 
@@ -454,8 +487,11 @@ class Bridge:
         if x.hop0:
             kind = hca.LOCAL if reply and x.copies else hca.LOCAL_FAILED
             self._output.append(RECORD.pack(kind, ident, 0, x.qp, 0, 0, 0, 0, reply))
-        elif reply:
+        elif reply and x.copies:
             if x.mgmt_class == SMP_DR and reply[3] & wire.RESPONSE:
                 reply[6] = 1
-            self._output += [RECORD.pack(hca.MAD, ident, x.lid, x.qp, x.remote_qp, 0, 0, 0,
-                                         reply)] * x.copies
+            for _ in range(x.copies):
+                self._output.append(RECORD.pack(hca.MAD, ident, x.lid, x.qp, x.remote_qp, 0, 0,
+                                                x.ticket, reply))
+                x.ticket = 0
+        self._start_timeout(x)

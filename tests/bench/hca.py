@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from . import wire
 from .topology import Port
 
-# type, port, remote LID, QP, remote QP, Q_Key, P_Key, SL, payload
+# type, port, remote LID, QP, remote QP, Q_Key, P_Key, ticket, payload
 RECORD = struct.Struct("<BBHIIIHH256s")
-MAD, LOCAL, LOCAL_FAILED, PORT, ADD, REMOVE, DONE, IS_SM, REFUSED = range(9)
+MAD, LOCAL, LOCAL_FAILED, PORT, ADD, REMOVE, DONE, IS_SM, REFUSED, SENT = range(10)
 KINDS = ("ib", "roce", "iwarp", "opa", "vf", "smi", "gsi")
 PKEYS = 32
 

@@ -19,7 +19,7 @@ from .sysfs import COMPARED, Snapshot, differences
 from .topofile import parse_topology
 from .topology import NodeRef, PortRef, Topology
 from .traffic import Traffic
-from .util import BenchError, wait_for
+from .util import PATIENCE, PATIENT_TOOL, BenchError, wait_for
 
 CLASS = "/sys/class/infiniband_fabric"
 PARAMETERS = "/sys/module/ib_fabric/parameters"
@@ -129,7 +129,7 @@ class Bench:
         self.guest.insmod(module or self.machine.install("ib_fabric"),
                           " ".join(f"{k}={_text(v)}" for k, v in parameters.items()))
         if wait:
-            self.wait_generation(1, timeout=300)
+            self.wait_generation(1)
 
     def load_idle(self, **parameters: Any) -> None:
         """Load with no timers and no traps, so that only rescan() and local events start passes.
@@ -142,7 +142,7 @@ class Bench:
         self.events()
         self.mads.reset()
 
-    def unload(self, timeout: float = 120) -> None:
+    def unload(self, timeout: float = PATIENCE) -> None:
         self.guest.rmmod("ib_fabric", timeout)
 
     @property
@@ -192,7 +192,7 @@ class Bench:
     def debugfs(self, name: str, fabric: int = 0) -> str:
         return self.guest.read(f"{DEBUGFS}/fabric{fabric}/{name}")
 
-    def rescan(self, fabric: int = 0, timeout: float = 300) -> None:
+    def rescan(self, fabric: int = 0, timeout: float = PATIENCE) -> None:
         self.guest.write(self.path("rescan", fabric), 1, timeout=timeout)
 
     def generation(self, fabric: int = 0, counters: bool = False) -> int:
@@ -203,20 +203,24 @@ class Bench:
             return 0
 
     def wait_generation(self, at_least: int, fabric: int = 0, counters: bool = False,
-                        timeout: float = 120) -> None:
+                        timeout: float = PATIENCE) -> None:
         wait_for(lambda: self.generation(fabric, counters) >= at_least,
                  f"generation {at_least} of fabric{fabric}", timeout)
 
     def wait_passes(self, count: int = 1, fabric: int = 0, counters: bool = False,
-                    timeout: float = 120) -> None:
+                    timeout: float = PATIENCE) -> None:
         """Wait for count sweeps, or counter rounds, that begin after this call."""
         self.wait_generation(self.generation(fabric, counters) + count + 1, fabric, counters,
                              timeout)
 
     def ibfabric(self, *arguments: str | int | Path, check: bool = True, root: bool = True,
-                 timeout: float = 120) -> Result:
+                 timeout: float = PATIENCE) -> Result:
         user = [] if root else ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-        return self.guest.run([*user, self.machine.install("ibfabric"), *arguments], check, timeout)
+        result = self.guest.run([*user, self.machine.install("ibfabric"), *arguments], check,
+                                timeout)
+        if result.returncode > 128:
+            raise BenchError(f"ibfabric {arguments} died of signal {result.returncode - 128}")
+        return result
 
     # uevents
 
@@ -233,22 +237,28 @@ class Bench:
             except OSError:
                 continue  # the fabric has just been merged into another
             wait_for(lambda: any(e.get("SYNTH_UUID") == mark for e in self.uevents()), "udevd",
-                     300, 0.005)
+                     interval=0.005)
 
-    def events(self) -> list[Event]:
-        """The module's events since the last call, once udevd has run all that were sent."""
+    def _new_events(self) -> list[Event]:
+        return [event for event in self.uevents() if "IB_EVENT" in event][self._events_taken:]
+
+    def events(self, at_least: int = 0) -> list[Event]:
+        """The module's events since the last call, once udevd has run all that were sent.
+
+        Only after a rescan is a commit known to have sent all of its own; else give their number.
+        """
+        wait_for(lambda: len(self._new_events()) >= at_least, f"{at_least} events", interval=0.005)
         self._drain_udev()
-        events = [event for event in self.uevents() if "IB_EVENT" in event]
-        new, self._events_taken = events[self._events_taken:], len(events)
+        new = self._new_events()
+        self._events_taken += len(new)
         return new
 
-    def wait_event(self, name: str, timeout: float = 60, **variables: str) -> Event:
+    def wait_event(self, name: str, timeout: float = PATIENCE, **variables: str) -> Event:
         """Wait for such an event among those that events() has yet to return."""
         wanted = {"IB_EVENT": name, **variables}.items()
 
         def find() -> Event | None:
-            events = [event for event in self.uevents() if "IB_EVENT" in event]
-            return next((e for e in events[self._events_taken:] if wanted <= e.items()), None)
+            return next((e for e in self._new_events() if wanted <= e.items()), None)
 
         return wait_for(find, f"the event {dict(wanted)}", timeout, 0.005)
 
@@ -268,8 +278,8 @@ class Bench:
     def perfquery(self, ref: PortRef, *options: str, device: Hca | None = None) -> dict[str, int]:
         """A port's counters by perfquery's names; "-x" asks for the extended ones."""
         port = self.topology.port(ref)
-        text = self.guest.run(["perfquery", *self._umad(device), *options, self.subnet.lid(port),
-                               port.number]).stdout
+        text = self.guest.run(["perfquery", *PATIENT_TOOL, *self._umad(device), *options,
+                               self.subnet.lid(port), port.number]).stdout
         return {name: int(value, 0) for name, value in re.findall(r"^(\w+):\.*(\w+)$", text, re.M)}
 
     def assert_matches_ibnetdiscover(self, *options: str, fabric: int = 0,
@@ -293,7 +303,7 @@ class Bench:
                 self.remove_hca(device)
             if guest.tree("/etc/udev/rules.d"):
                 guest.run("rm /etc/udev/rules.d/*; udevadm control --reload")
-            wait_for(lambda: not guest.exists("/run/udev/queue"), "udevd", 120)
+            wait_for(lambda: not guest.exists("/run/udev/queue"), "udevd")
             guest.uevents.clear()
             guest.check_kernel()
             guest.clear_dmesg()

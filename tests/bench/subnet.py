@@ -16,7 +16,7 @@ from pathlib import Path
 from . import pma
 from .ibsim import Ibsim
 from .topology import NodeRef, Port, PortRef, Topology
-from .util import DIE_WITH_PARENT, BenchError, wait_for
+from .util import DIE_WITH_PARENT, PATIENCE, PATIENT_TOOL, BenchError, wait_for
 
 
 class OpenSM:
@@ -123,11 +123,12 @@ class Subnet:
                 "PATH": os.environ["PATH"] + ":/usr/sbin",
                 "SIM_HOST": self.sim.place[self._port(at)][0]}
 
-    def run(self, *command: str | Path, at: PortRef | None = None, check: bool = True,
-            timeout: float = 120) -> "subprocess.CompletedProcess[str]":
-        """Run a program on the host, attached to ibsim directly and not through the bridge."""
-        return subprocess.run(["ibsim-run", *command], env=self.environment(at), check=check,
-                              cwd=self.directory, capture_output=True, text=True, timeout=timeout)
+    def run(self, tool: str, *arguments: str | Path, at: PortRef | None = None, check: bool = True,
+            timeout: float = PATIENCE) -> "subprocess.CompletedProcess[str]":
+        """Run one of infiniband-diags on the host, attached to ibsim and not to the bridge."""
+        return subprocess.run(["ibsim-run", tool, *PATIENT_TOOL, *arguments], check=check,
+                              env=self.environment(at), cwd=self.directory, capture_output=True,
+                              text=True, timeout=timeout)
 
     def start_sm(self, at: PortRef | None = None, *options: str) -> OpenSM:
         """Start an OpenSM with these options; "-r" makes it assign all LIDs anew."""

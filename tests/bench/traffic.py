@@ -24,15 +24,16 @@ def _among(value: int, codes: Codes) -> bool:
 
 
 class Exchange:
-    """A request from the guest and its reply. A hook may change reply, delay and copies.
+    """A request from the guest and its reply. A hook may change reply and copies.
 
+    It may add seconds to delay, during which the query can time out, or to latency.
     entry is the port that the request came in by, and port the one that it asks about.
     A request to the guest, such as a Report, is an exchange whose reply is that request.
     """
 
     __slots__ = ("source", "hop0", "qp", "lid", "remote_qp", "qkey", "request", "mgmt_class",
                  "method", "attribute", "modifier", "group", "entry", "port", "reply", "delay",
-                 "copies", "probing")
+                 "latency", "copies", "probing", "ticket", "held_by")
 
     def __init__(self, source: "LocalPort", hop0: bool, qp: int, lid: int, remote_qp: int,
                  qkey: int, request: bytes) -> None:
@@ -47,9 +48,11 @@ class Exchange:
         self.entry: Port | None = None
         self.port: Port | None = None
         self.reply = bytearray()
-        self.delay = 0.0
+        self.delay = self.latency = 0.0
         self.copies = 1
         self.probing = False
+        self.ticket = 0
+        self.held_by: Hook | None = None
 
     def __repr__(self) -> str:
         return (f"<class {self.mgmt_class:#x} method {self.method:#x} attribute "
@@ -161,6 +164,15 @@ class Traffic:
 
     def delay(self, seconds: float, **match: Any) -> Hook:
         return self.hook(lambda x: setattr(x, "delay", x.delay + seconds), **match)
+
+    def hold(self, **match: Any) -> Hook:
+        """Keep replies back until the hook ends.
+
+        Their queries do not time out, and an unload or the removal of their HCA waits for them.
+        """
+        hook: Hook = Hook(self, lambda x: setattr(x, "held_by", hook), **match)
+        self.hooks = [*self.hooks, hook]
+        return hook
 
     def duplicate(self, **match: Any) -> Hook:
         return self.hook(lambda x: setattr(x, "copies", x.copies * 2), **{"hop0": False, **match})

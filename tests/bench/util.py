@@ -12,6 +12,11 @@ REAL_FABRICS = REPO.parent / "shared" / "fabrics"
 # A prefix for commands that must not outlive the bench, however it ends.
 DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "TERM")
 
+# Seconds. A wait ends by its condition; this only ends a test that has failed.
+PATIENCE = 300
+# libibmad gives up by a clock of its own. A MAD that is really lost is reported sooner.
+PATIENT_TOOL = ("-t", "20000")
+
 T = TypeVar("T")
 
 
@@ -19,8 +24,8 @@ class BenchError(Exception):
     """A part of the bench failed, or a wait ran out."""
 
 
-def wait_for(condition: Callable[[], T | None], what: str = "a condition", timeout: float = 60,
-             interval: float = 0.02) -> T:
+def wait_for(condition: Callable[[], T | None], what: str = "a condition",
+             timeout: float = PATIENCE, interval: float = 0.02) -> T:
     """Return the first true value of condition()."""
     deadline = time.monotonic() + timeout
     while True:

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The bench itself, seen through Debian's tools and without the module."""
 
+import time
+
 import pytest
 
 from bench import SPEEDS, WIDTHS, BenchError, Redirect, Subnet, Topology, fat_tree, star
@@ -48,7 +50,7 @@ def test_perfquery_reads_the_model_through_keys_and_redirects(bench):
     bench.add_hca("host0", pkeys=[0x8001, 0, 0xffff])
     subnet.set_counters("host1", symbol_error=70000, port_xmit_data=1 << 40)
     assert bench.guest.run(f"perfquery -t 50 {subnet.lid('host1')} 1", check=False).returncode
-    assert bench.mads.bad_keys
+    wait_for(lambda: bench.mads.bad_keys)
     bench.set_pkeys(bench.hcas[0], None)
     wait_for(lambda: local(bench, "pkeys/0") == "0xffff")
     bench.topology["host1"].redirect = Redirect()
@@ -71,15 +73,31 @@ def test_the_local_port_follows_the_simulator(bench):
 
 def test_hooks_and_counts(bench):
     bench.start(star())
-    query = "smpquery -t 100 -D nodedesc 0,1,2"
+    query = "smpquery -t {} -D nodedesc 0,1,2".format
     with bench.mads.rewrite(lambda x: x.data.__setitem__(0, ord("g")), node="host1"):
-        assert "gost1" in bench.guest.run(query).stdout
+        assert "gost1" in bench.guest.run(query(20000)).stdout
     with bench.mads.drop(node="host1", attribute=wire.NODE_DESC) as hook:
-        assert bench.guest.run(query, check=False).returncode
+        assert bench.guest.run(query(100), check=False).returncode
+        wait_for(lambda: hook.hits)
     assert bench.mads.count(wire.SMP, wire.NODE_DESC) >= hook.hits + 1 > 1
     assert bench.mads.sets == []
-    bench.guest.run("perfquery -R", check=False)
+    bench.guest.run("perfquery -t 20000 -R", check=False)
     assert [x.mgmt_class for x in bench.mads.device_sets()] == [wire.PMA]
+
+
+@pytest.mark.kernels("6.1", "6.12")
+def test_only_a_lost_or_delayed_reply_lets_a_query_time_out(bench):
+    bench.start(star())
+
+    def hosts_found():
+        # It sets no deadline of its own, and leaves the waiting to the kernel.
+        return bench.guest.run("ibnetdiscover -t 10 -H").stdout.count("Ca\t")
+
+    with bench.mads.hook(lambda x: time.sleep(0.3), node="host1"):
+        assert hosts_found() == 2
+    for fault in bench.mads.drop, lambda **match: bench.mads.delay(3600, **match):
+        with fault(node="host1"):
+            assert hosts_found() == 1
 
 
 @pytest.mark.kernels("6.1", "6.12")
@@ -93,7 +111,7 @@ def test_every_kind_of_device_registers(bench):
     assert set(bench.guest.tree("/sys/class/infiniband")) == {
         "roce", "iwarp", "opa", "mlx5_0", "mlx5_1", "smi0"}
     assert bench.guest.run("smpquery -C mlx5_0 -D nodeinfo 0", check=False).returncode
-    assert vf.sent
+    wait_for(lambda: vf.sent)
 
 
 def test_opensm_runs_in_the_guest(bench):
@@ -101,8 +119,9 @@ def test_opensm_runs_in_the_guest(bench):
     assert local(bench, "state") == "2: INIT"
     bench.guest.spawn("OSM_CACHE_DIR=/run OSM_TMP_DIR=/run opensm -f /run/opensm.log")
     wait_for(lambda: local(bench, "state") == "4: ACTIVE")
-    assert "SMINFO_MASTER" in bench.guest.run("sminfo").stdout
-    assert "dlid" in bench.guest.run(f"saquery --src-to-dst 1:{bench.subnet.lid('host3')}").stdout
+    assert "SMINFO_MASTER" in bench.guest.run("sminfo -t 20000").stdout
+    lid = bench.subnet.lid("host3")
+    assert "dlid" in bench.guest.run(f"saquery -t 20000 --src-to-dst 1:{lid}").stdout
 
 
 def test_a_kernel_warning_fails_the_test(bench):

@@ -55,15 +55,16 @@ static void vhca_transmit(struct work_struct *work)
 
 static DECLARE_WORK(transmit_work, vhca_transmit);
 
-void vhca_send_locked(const struct vhca_record *rec)
+bool vhca_send_locked(const struct vhca_record *rec)
 {
 	lockdep_assert_held(&vhca_lock);
 
 	if (ring_head - ring_tail == RING_SIZE)
-		return;
+		return false;
 	ring[ring_head % RING_SIZE] = *rec;
 	WRITE_ONCE(ring_head, ring_head + 1);
 	queue_work(system_unbound_wq, &transmit_work);
+	return true;
 }
 
 void vhca_send(const struct vhca_record *rec)
@@ -124,6 +125,9 @@ static int vhca_receive(struct sk_buff *skb, struct net_device *dev, struct pack
 		switch (rec.type) {
 		case VHCA_MAD:
 			vhca_deliver(&rec);
+			fallthrough;
+		case VHCA_SENT:
+			vhca_redeem(rec.ticket, IB_WC_SUCCESS);
 			break;
 		case VHCA_LOCAL:
 		case VHCA_LOCAL_FAILED:

@@ -4,7 +4,8 @@
 
 #include "vhca.h"
 
-#define QKEY_FROM_QP BIT(31)
+#define QKEY_FROM_QP	BIT(31)
+#define TICKETS		1024
 
 struct vhca_pd {
 	struct ib_pd ib;
@@ -47,6 +48,16 @@ struct vhca_held {
 
 static LIST_HEAD(held_sends);
 static bool no_credits;
+
+/*
+ * The MAD layer starts a query's timeout when its send completes. That waits here until the
+ * bridge has the answer or has decided to lose it, so a slow host never looks like a silent node.
+ * Ticket 0 is none.
+ */
+static struct {
+	struct ib_qp *qp;
+	u64 wr_id;
+} tickets[TICKETS];
 
 #define to_ah(p) container_of(p, struct vhca_ah, ib)
 #define to_cq(p) container_of(p, struct vhca_cq, ib)
@@ -133,6 +144,31 @@ static void vhca_complete(struct ib_cq *ib, const struct ib_wc *wc)
 	}
 }
 
+static u16 vhca_free_ticket(void)
+{
+	static u16 last;
+	int tries;
+
+	for (tries = 0; tries < TICKETS; tries++) {
+		last = (last + 1) % TICKETS;
+		if (last && !tickets[last].qp)
+			return last;
+	}
+	return 0;
+}
+
+void vhca_redeem(u16 ticket, enum ib_wc_status status)
+{
+	struct ib_wc wc = { .status = status, .opcode = IB_WC_SEND };
+
+	if (ticket >= TICKETS || !tickets[ticket].qp)
+		return;
+	wc.qp = tickets[ticket].qp;
+	wc.wr_id = tickets[ticket].wr_id;
+	tickets[ticket].qp = NULL;
+	vhca_complete(wc.qp->send_cq, &wc);
+}
+
 /* Completes the held sends of one QP, or of all. */
 static void vhca_release(const struct ib_qp *qp, enum ib_wc_status status)
 {
@@ -146,6 +182,16 @@ static void vhca_release(const struct ib_qp *qp, enum ib_wc_status status)
 		list_del(&held->entry);
 		kfree(held);
 	}
+}
+
+static void vhca_flush_sends(const struct ib_qp *qp)
+{
+	u16 ticket;
+
+	vhca_release(qp, IB_WC_WR_FLUSH_ERR);
+	for (ticket = 1; ticket < TICKETS; ticket++)
+		if (tickets[ticket].qp == qp)
+			vhca_redeem(ticket, IB_WC_WR_FLUSH_ERR);
 }
 
 static int vhca_hold(const struct ib_wc *wc)
@@ -284,7 +330,7 @@ static int vhca_modify_qp(struct ib_qp *ib, struct ib_qp_attr *attr, int mask,
 		qp->pkey_index = attr->pkey_index;
 	qp->state = next;
 	if (next == IB_QPS_ERR)
-		vhca_release(ib, IB_WC_WR_FLUSH_ERR);
+		vhca_flush_sends(ib);
 	while (next == IB_QPS_ERR && qp->count)
 		vhca_flush_recv(qp, vhca_take_recv(qp).wr_id);
 	if (next == IB_QPS_RESET)
@@ -299,7 +345,7 @@ static int vhca_destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
 
 	spin_lock_irq(&vhca_lock);
 	list_del(&qp->entry);
-	vhca_release(ib, IB_WC_WR_FLUSH_ERR);
+	vhca_flush_sends(ib);
 	vhca_purge_cq(to_cq(ib->send_cq), ib);
 	vhca_purge_cq(to_cq(ib->recv_cq), ib);
 	spin_unlock_irq(&vhca_lock);
@@ -307,7 +353,15 @@ static int vhca_destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
 	return 0;
 }
 
-static int vhca_send_one(struct vhca_qp *qp, const struct ib_send_wr *wr)
+static bool vhca_is_query(const struct vhca_record *rec)
+{
+	u8 method = rec->mad[offsetof(struct ib_mad_hdr, method)];
+
+	return rec->qpn <= 1 && (method == IB_MGMT_METHOD_GET || method == IB_MGMT_METHOD_SET);
+}
+
+/* Sets @later if the send has a ticket. */
+static int vhca_send_one(struct vhca_qp *qp, const struct ib_send_wr *wr, bool *later)
 {
 	struct vhca_record rec = { .type = VHCA_MAD, .qpn = qp->ib.qp_num };
 	const struct ib_ud_wr *ud = ud_wr(wr);
@@ -337,9 +391,12 @@ static int vhca_send_one(struct vhca_qp *qp, const struct ib_send_wr *wr)
 	rec.qkey = ud->remote_qkey & QKEY_FROM_QP ? qp->qkey : ud->remote_qkey;
 	rec.remote_qpn = ud->remote_qpn;
 	rec.remote_lid = rdma_ah_get_dlid(&to_ah(ud->ah)->attr);
-	rec.sl = rdma_ah_get_sl(&to_ah(ud->ah)->attr);
-	if (!port->gone)
-		vhca_send_locked(&rec);
+	rec.ticket = vhca_is_query(&rec) ? vhca_free_ticket() : 0;
+	*later = !port->gone && vhca_send_locked(&rec) && rec.ticket;
+	if (*later) {
+		tickets[rec.ticket].qp = &qp->ib;
+		tickets[rec.ticket].wr_id = wr->wr_id;
+	}
 	return 0;
 }
 
@@ -360,7 +417,7 @@ static int vhca_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
 		else if (hold)
 			err = vhca_hold(&wc);
 		else
-			err = vhca_send_one(qp, wr);
+			err = vhca_send_one(qp, wr, &hold);
 		if (err) {
 			*bad_wr = wr;
 			break;

@@ -23,6 +23,7 @@ enum vhca_record_type {
 	VHCA_DONE,		/* to the host: remote_qpn is the errno of order qpn */
 	VHCA_IS_SM,		/* to the host: qpn is 1 or 0 */
 	VHCA_REFUSED,		/* to the host: a VF refused a send */
+	VHCA_SENT,		/* to the guest: only a ticket */
 };
 
 enum vhca_kind {
@@ -55,7 +56,10 @@ struct vhca_order {
 	char name[IB_DEVICE_NAME_MAX];
 } __packed;
 
-/* Both ends are x86, so fields are in host order. @port indexes vhca_ports[]. */
+/*
+ * Both ends are x86, so fields are in host order. @port indexes vhca_ports[].
+ * A send with a @ticket completes when the bridge gives that back, with the reply or alone.
+ */
 struct vhca_record {
 	u8 type;
 	u8 port;
@@ -64,7 +68,7 @@ struct vhca_record {
 	u32 remote_qpn;
 	u32 qkey;
 	u16 pkey;
-	u16 sl;
+	u16 ticket;
 	union {
 		u8 mad[IB_MGMT_MAD_SIZE];
 		struct vhca_port_state state;
@@ -111,11 +115,12 @@ static inline u8 vhca_port_id(struct ib_device *ib, u32 port_num)
 }
 
 int vhca_link_init(void);
-void vhca_send_locked(const struct vhca_record *rec);
+bool vhca_send_locked(const struct vhca_record *rec);
 void vhca_send(const struct vhca_record *rec);
 int vhca_ask(u8 port, const void *request, void *reply);
 
 void vhca_deliver(const struct vhca_record *rec);
+void vhca_redeem(u16 ticket, enum ib_wc_status status);
 void vhca_update_port(const struct vhca_record *rec);
 void vhca_queue_order(const struct vhca_record *rec);
 
