@@ -52,7 +52,8 @@ def dump(topology: Topology, path: Path) -> Path:
             peer, lid = port.peer.node, port.lid or 100 * index % 49000 + port.number
             own = ("", "") if node.is_switch else (f"({port.guid:x})", f"lid {lid} lmc {port.lmc}")
             lines.append(f'[{port.number}]{own[0]}\t"{kinds[peer.kind][1]}-{peer.guid:016x}"'
-                         f'[{port.peer.number}]\t\t# {own[1]} "peer" lid 0 '
+                         f'[{port.peer.number}]\t\t# {own[1]} '
+                         f'"{peer.description.decode("latin-1")}" lid 0 '
                          f"{port.width.lower()}{port.speed}")
     path.write_bytes("\n".join([*lines, ""]).encode("latin-1"))
     return path

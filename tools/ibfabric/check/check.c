@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "check/check.h"
 #include "check/rules.h"
-#include "model/compare.h"
 #include "model/lookup.h"
 
-static void check_fabric(struct check *c, const struct fabric *expected, bool routing)
+static void check_fabric(struct check *c, bool routing)
 {
 	struct fabric *next = c->fabric->next;
 
@@ -15,8 +14,6 @@ static void check_fabric(struct check *c, const struct fabric *expected, bool ro
 	c->fabric->next = next;
 	check_nodes(c);
 	check_links(c);
-	if (expected)
-		check_expected(c, expected);
 	check_counters(c);
 	if (routing)
 		check_routing(c);
@@ -25,13 +22,13 @@ static void check_fabric(struct check *c, const struct fabric *expected, bool ro
 
 struct findings *check_fabrics(struct fabric *list, const struct check_options *options)
 {
-	struct fabric *closest = options->expected ? closest_fabric(list, options->expected) : NULL;
 	struct check c = { .findings = findings_new(), .baseline = options->baseline };
 
 	for_each_fabric(f, list) {
 		c.fabric = f;
-		check_fabric(&c, f == closest ? options->expected : NULL, options->routing);
+		check_fabric(&c, options->routing);
 	}
+	check_expected(&c, list, options->expected);
 	findings_sort(c.findings);
 	return c.findings;
 }

@@ -8,7 +8,7 @@
 
 /* Any member may be 0. */
 struct check_options {
-	const struct fabric *expected;		/* is held against the fabric most like it */
+	const struct fabric *expected;		/* a list; each is held against its fabric */
 	const struct baseline *baseline;
 	bool routing;				/* sends queries, along the ports' routes */
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Differences from a saved topology. */
+/* Differences from saved topologies. */
 #include "check/rules.h"
 #include "model/compare.h"
 
@@ -21,11 +21,12 @@ static bool seen_to_go(const struct fabric *f, const struct change *change)
 	return false;
 }
 
-void check_expected(struct check *c, const struct fabric *expected)
+static void check_differences(struct check *c, const struct fabric *expected, bool several)
 {
+	char *text = xasprintf("from %s",
+			       several ? clean_str(expected->file) : "the expected topology");
 	struct changes changes = compare(expected, c->fabric);
-	struct group group = GROUP(SEV_WARNING, "unexpected", "difference",
-				   "from the expected topology");
+	struct group group = GROUP(SEV_WARNING, "unexpected", "difference", text);
 
 	for (size_t i = 0; i < changes.count; i++) {
 		const struct change *change = &changes.list[i];
@@ -40,4 +41,62 @@ void check_expected(struct check *c, const struct fabric *expected)
 	}
 	group_end(&group);
 	free(changes.list);
+	free(text);
+}
+
+static bool shares(const struct fabric *f, const struct fabric *expected, bool switches)
+{
+	for_each_node(n, expected) {
+		if ((!switches || node_is_switch(n)) && fabric_node(f, n->guid))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Hosts alone may mean that the switches were replaced. But if another file has
+ * the switches, they are dual-port hosts, and this file is of their other fabric.
+ */
+static bool describes(const struct fabric *expected, const struct fabric *f,
+		      const struct fabric *all)
+{
+	if (shares(f, expected, true))
+		return true;
+	for (const struct fabric *other = all; other; other = other->next) {
+		if (shares(f, other, true))
+			return false;
+	}
+	return shares(f, expected, false);
+}
+
+static void report_absent(struct check *c, const struct fabric *expected)
+{
+	struct finding *finding = finding_add(c->findings, c->fabric, SEV_CRITICAL, "unexpected",
+					      "the fabric of %s is not among those seen",
+					      clean_str(expected->file));
+
+	for_each_node(n, expected) {
+		const struct change change = { .kind = NODE_MISSING, .old_node = n };
+
+		if (node_is_switch(n) || !expected->switch_count)
+			finding_item(finding, n, NULL, "%s", change_str(&change));
+	}
+}
+
+void check_expected(struct check *c, struct fabric *list, const struct fabric *expected)
+{
+	bool all_watched = true;
+
+	for_each_fabric(f, list)
+		all_watched &= fabric_watched(f);
+	for (const struct fabric *e = expected; e; e = e->next) {
+		c->fabric = closest_fabric(list, e);
+		if (!describes(e, c->fabric, expected)) {
+			/* It may be the one that is out of sight, which is a finding already. */
+			if (all_watched)
+				report_absent(c, e);
+		} else if (fabric_watched(c->fabric)) {
+			check_differences(c, e, expected->next);
+		}
+	}
 }

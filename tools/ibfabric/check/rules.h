@@ -9,7 +9,8 @@
 bool check_view(struct check *c);
 void check_nodes(struct check *c);
 void check_links(struct check *c);
-void check_expected(struct check *c, const struct fabric *expected);
+/* Holds each of the list @expected against its fabric in @list; sets c->fabric. */
+void check_expected(struct check *c, struct fabric *list, const struct fabric *expected);
 void check_counters(struct check *c);
 void check_routing(struct check *c);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "check/check.h"
+#include "check/kinds.h"
 #include "cmd/command.h"
 #include "cmd/live.h"
 #include "model/errors.h"
@@ -21,16 +22,39 @@ static const struct option options[] = {
 	{}
 };
 
-static const char *expect, *since;
+static const char **expect, *since;
 static char **ignored;
-static size_t num_ignored;
+static size_t num_expected, num_ignored;
 static bool all_items, routing;
+
+static void add_ignored(const char *list)
+{
+	char *rest = xstrdup(list);
+
+	for (char *kind; (kind = strsep(&rest, ", "));) {
+		if (*kind && !kind_exists(kind))
+			die("--ignore: '%s' is not a kind of finding. The kinds are:%s",
+			    text_clean(kind), kinds_str());
+		*array_push(ignored, num_ignored) = kind;
+	}
+}
+
+static struct fabric *load_expected(void)
+{
+	struct fabric *list = NULL, **tail = &list;
+
+	for (size_t i = 0; i < num_expected; i++) {
+		*tail = topofile_load(expect[i]);
+		tail = &(*tail)->next;
+	}
+	return list;
+}
 
 static void option(int val, const char *arg)
 {
 	switch (val) {
 	case 'e':
-		expect = arg;
+		*array_push(expect, num_expected) = arg;
 		break;
 	case 's':
 		since = arg;
@@ -39,10 +63,7 @@ static void option(int val, const char *arg)
 		all_items = true;
 		break;
 	case OPT_IGNORE:
-		for (size_t len; *arg; arg += len + !!arg[len]) {
-			len = strcspn(arg, ", ");
-			*array_push(ignored, num_ignored) = must(strndup(arg, len));
-		}
+		add_ignored(arg);
 		break;
 	case OPT_ROUTING:
 		routing = true;
@@ -54,7 +75,7 @@ static void option(int val, const char *arg)
 
 static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
-	struct fabric *expected = expect ? topofile_load(expect) : NULL, *list;
+	struct fabric *expected = load_expected(), *list;
 	struct baseline baseline = {};
 	const struct check_options how = { expected, since ? &baseline : NULL, routing };
 	struct findings *findings;
@@ -86,7 +107,7 @@ const struct command cmd_check = {
 		"GUIDs and LIDs; errors, saturated counters and stale data. Exits as monitoring\n"
 		"plugins do: 0 ok, 1 warning, 2 critical, 3 unknown.\n\n"
 		"Options:\n"
-		"  -e, --expect FILE  also compare with a saved topology\n"
+		"  -e, --expect FILE  also compare with a saved topology; repeat for each fabric\n"
 		"  -s, --since FILE   judge errors by their rate since 'errors --json' wrote FILE\n"
 		"      --ignore KIND  leave out findings of these kinds, as shown in brackets\n"
 		"  -a, --all          list every item of a finding, not just the first few\n"
