@@ -2,8 +2,10 @@
 /* Unit tests of the tables of attributes and counters, and of what is read through them. */
 #include <linux/genetlink.h>
 
+#include "model/errors.h"
 #include "model/fields.h"
 #include "model/names.h"
+#include "source/baseline.h"
 #include "source/decode.h"
 
 #define LAST_COUNTER IB_FABRIC_COUNTER_MAX
@@ -96,6 +98,28 @@ static void the_released_mask_is_decoded(void)
 	assert_only(&counters.saturated, 0);
 }
 
+static void baselines_keep_64_bits(void)
+{
+	char text[] =
+		"{\"format\": \"ibfabric-errors\", \"version\": 1, \"time\": 1, \"ports\": [\n"
+		"{\"guid\": \"0x1\", \"peer\": {\"counters\": 5}, \"port\": 1, \"counters\": {\n"
+		"  \"symbol_error\": 18446744073709551614, \"link_downed\" :\t9223372036854775807,\n"
+		"  \"VL15_dropped\": 9007199254740993, \"QP1_dropped\": 9223372036854775809}},\n"
+		"{\"counters\":{\"symbol_error\":18446744073709551615},\n"
+		"\"guid\":\"0x2\",\"port\":1}]}";
+	struct baseline base;
+	const u64 *first;
+
+	assert(!baseline_parse(&base, "input", text, strlen(text)) && base.count == 2);
+	first = base.ports[0].value;
+	assert(first[IB_FABRIC_COUNTER_SYMBOL_ERROR] == UINT64_MAX - 1);
+	assert(first[IB_FABRIC_COUNTER_LINK_DOWNED] == INT64_MAX);
+	assert(first[IB_FABRIC_COUNTER_VL15_DROPPED] == (1ULL << 53) + 1);
+	assert(first[IB_FABRIC_COUNTER_QP1_DROPPED] == (1ULL << 63) + 1);
+	assert(base.ports[1].value[IB_FABRIC_COUNTER_SYMBOL_ERROR] == UINT64_MAX);
+	baseline_free(&base);
+}
+
 #define CASE(name) { #name, name }
 
 int main(int argc, char **argv)
@@ -109,6 +133,7 @@ int main(int argc, char **argv)
 		CASE(failures_have_causes),
 		CASE(the_last_counter_is_decoded),
 		CASE(the_released_mask_is_decoded),
+		CASE(baselines_keep_64_bits),
 	};
 
 	for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(cases); i++) {

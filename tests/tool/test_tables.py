@@ -12,8 +12,8 @@ SOURCE = Path(__file__).with_name("tables.c")
 COMMAND = REPO / "tools/ibfabric"
 UAPI = (REPO / "include/uapi/rdma/ib_fabric.h").read_text()
 UNITS = [COMMAND / f"{unit}.c" for unit in (
-    "model/counter model/event model/fabric model/fields model/names source/decode "
-    "util/util").split()]
+    "model/counter model/errors model/event model/fabric model/fields model/names "
+    "source/baseline source/decode util/textfile util/util").split()]
 
 
 def gcc(directory, uapi, *arguments):
@@ -25,7 +25,8 @@ def gcc(directory, uapi, *arguments):
 
 def link(directory, source, uapi=UAPI):
     result = gcc(directory, uapi, "-Wall", "-Werror", "-fsanitize=address", "-ffunction-sections",
-                 "-Wl,--gc-sections", "-o", directory / "program", source, *UNITS, "-lmnl")
+                 "-Wl,--gc-sections", "-o", directory / "program", source, *UNITS, "-lmnl",
+                 "-ljson-c")
     assert result.returncode == 0, result.stderr
     return directory / "program"
 

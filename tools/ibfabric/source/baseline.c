@@ -17,6 +17,7 @@ struct reader {
 	struct json_tokener *tokener;
 	struct baseline *base;
 	const char *start, *at, *end;
+	const char *element;	/* where the list element that was last taken starts */
 	bool has_format, has_version, has_ports;
 };
 
@@ -50,7 +51,7 @@ static bool take_value(struct reader *r, struct json_object **value)
 	json_tokener_reset(r->tokener);
 	*value = json_tokener_parse_ex(r->tokener, r->at, MIN(r->end - r->at, MAX_VALUE_BYTES));
 	err = json_tokener_get_error(r->tokener);
-	r->at += json_tokener_get_parse_end(r->tokener);
+	r->at += r->tokener->char_offset;
 	if (err == json_tokener_continue)
 		return fail(r, r->at == r->end ? "the file is cut short" :
 				strf("a value longer than %u bytes", MAX_VALUE_BYTES));
@@ -60,11 +61,47 @@ static bool take_value(struct reader *r, struct json_object **value)
 	return err == json_tokener_success || fail(r, json_tokener_error_desc(err));
 }
 
+/* Anything from INT64_MAX up comes as that. */
 static bool get_number(struct json_object *value, u64 max, u64 *number)
 {
-	*number = json_object_get_uint64(value);
-	return json_object_is_type(value, json_type_int) && json_object_get_int64(value) >= 0 &&
-	       *number <= max;
+	int64_t signed_number = json_object_get_int64(value);
+
+	*number = signed_number;
+	return json_object_is_type(value, json_type_int) && signed_number >= 0 && *number <= max;
+}
+
+/* Move from the start of an object to the value of one of its members. */
+static bool seek_member(struct reader *r, const char *key)
+{
+	for (bool more = take(r, '{'); more; more = take(r, ',')) {
+		struct json_object *name, *value = NULL;
+		bool ok = take_value(r, &name) && take(r, ':');
+		bool found = ok && !strcmp(json_object_get_string(name) ?: "", key);
+
+		ok = ok && (found || take_value(r, &value));
+		json_object_put(name);
+		json_object_put(value);
+		if (found || !ok)
+			return found;
+	}
+	return false;
+}
+
+/* json-c 0.13 has no integers past INT64_MAX, so such a counter is read from the text. */
+static bool get_counter(struct reader *r, struct json_object *value, const char *name, u64 *number)
+{
+	const char *resume = r->at;
+	bool found;
+
+	if (!get_number(value, INT64_MAX, number))
+		return false;
+	if (*number < INT64_MAX)
+		return true;
+	r->at = r->element;
+	found = seek_member(r, "counters") && seek_member(r, name);
+	*number = strtoull(r->at, NULL, 10);
+	r->at = resume;
+	return found && *number >= INT64_MAX;
 }
 
 static struct saved_port *add_port(struct reader *r, struct json_object *item,
@@ -100,7 +137,7 @@ static bool read_port(struct reader *r, struct json_object *item)
 	saved->value = xcalloc(NUM_COUNTERS, sizeof(*saved->value));
 	for_each_counter(c) {
 		if (json_object_object_get_ex(counters, counter_name(c), &value) &&
-		    !get_number(value, UINT64_MAX, &saved->value[c]))
+		    !get_counter(r, value, counter_name(c), &saved->value[c]))
 			return fail(r, strf("%s is not a whole number from 0 up", counter_name(c)));
 	}
 	return true;
@@ -126,8 +163,10 @@ static bool read_list(struct reader *r, bool (*read)(struct reader *, struct jso
 		return true;
 	do {
 		struct json_object *item;
-		bool ok = take_value(r, &item) && (!read || read(r, item));
+		bool ok;
 
+		r->element = r->at;
+		ok = take_value(r, &item) && (!read || read(r, item));
 		json_object_put(item);
 		if (!ok)
 			return false;
