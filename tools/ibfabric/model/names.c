@@ -153,14 +153,12 @@ static const struct outcome pma_statuses[] = {
 
 const char *pma_failure_text(unsigned int status)
 {
-	return status < ARRAY_SIZE(pma_statuses) ? pma_statuses[status].failure : NULL;
+	return status < ARRAY_SIZE(pma_statuses) ? pma_statuses[status].failure : "unknown cause";
 }
 
 const char *pma_status_name(unsigned int status)
 {
-	static const char * const names[] = { "idle", "ok", "timeout", "refused", "wrong_lid" };
-
-	return pick(names, ARRAY_SIZE(names), status);
+	return status < ARRAY_SIZE(pma_statuses) ? pma_statuses[status].name : "unknown";
 }
 
 double data_rate(unsigned int width, unsigned int speed)
