@@ -3,12 +3,9 @@
 #include "model/lookup.h"
 #include "out/events.h"
 #include "out/print.h"
+#include "source/follow.h"
 #include "source/load.h"
-#include "source/netlink.h"
 #include "util/when.h"
-
-/* How soon --follow notices that the module is gone. */
-#define IDLE_CHECK_MS 2000
 
 static const struct option options[] = {
 	{ "since", required_argument, NULL, 's' },
@@ -51,26 +48,13 @@ static int by_time(const void *pa, const void *pb)
 	       cmp_u64(a->seq, b->seq);
 }
 
-/* The number of the last event of @f in the earlier reading @seen. */
-static u64 last_seen(const struct fabric *f, struct fabric *seen)
-{
-	for_each_fabric(old, seen) {
-		u64 seq = old->num_events ? old->events[old->num_events - 1].seq : 0;
-
-		/* A fabric's number may be given out again. */
-		if (old->index == f->index && seq <= f->event_seq)
-			return seq;
-	}
-	return 0;
-}
-
-static void print_new(struct fabric *list, struct fabric *seen, const struct node_set *set)
+static void print_batch(struct fabric *list, const struct node_set *set)
 {
 	struct event **events = NULL;
 	size_t count = 0;
 
 	for_each_fabric(f, list) {
-		u64 last = last_seen(f, seen);
+		u64 last = f->events_before;
 
 		if (f->num_events && f->events[0].seq > last + 1 &&
 		    f->events[0].time_ms >= since_ms)
@@ -78,7 +62,7 @@ static void print_new(struct fabric *list, struct fabric *seen, const struct nod
 				count_str(f->events[0].seq - last - 1, "event"), f->name,
 				time_str(f->events[0].time_ms / 1000));
 		for (size_t i = 0; i < f->num_events; i++) {
-			if (f->events[i].seq > last && wanted(&f->events[i], set))
+			if (wanted(&f->events[i], set))
 				*array_push(events, count) = &f->events[i];
 		}
 	}
@@ -89,45 +73,27 @@ static void print_new(struct fabric *list, struct fabric *seen, const struct nod
 	free(events);
 }
 
-static bool has_news(struct fabric *seen)
-{
-	struct fabric *list = fabrics_load(LOAD_SUMMARY | LOAD_STARTING);
-	bool news = false;
-
-	for_each_fabric(f, list)
-		news |= f->event_seq != last_seen(f, seen);
-	fabrics_free(list);
-	return news;
-}
-
 static int run(int argc, char **argv)
 {
-	struct fabric *named = argc ? fabrics_load(LOAD_PORTS) : NULL, *seen;
+	struct fabric *named = argc ? fabrics_load(LOAD_PORTS) : NULL, *batch;
 	struct node_set set = argc ? nodes_lookup(named, argv[0]) : (struct node_set){};
 
-	if (follow)
-		netlink_listen();
-	seen = fabrics_load(LOAD_EVENTS | LOAD_STARTING);
-	if (!follow)
+	if (follow) {
+		batch = follow_begin();
+		print_batch(batch, &set);
+		while (!fflush(stdout)) {
+			batch = follow_next(batch);
+			print_batch(batch, &set);
+		}
+	} else {
+		batch = fabrics_load(LOAD_EVENTS | LOAD_STARTING);
 		open_list("events");
-	print_new(seen, NULL, &set);
-	if (!follow)
+		print_batch(batch, &set);
 		close_list();
-
-	while (follow && !fflush(stdout)) {
-		struct fabric *list;
-
-		netlink_wait(IDLE_CHECK_MS);
-		if (!has_news(seen))
-			continue;
-		list = fabrics_load(LOAD_EVENTS | LOAD_STARTING);
-		print_new(list, seen, &set);
-		fabrics_free(seen);
-		seen = list;
 	}
 	free(set.nodes);
 	fabrics_free(named);
-	fabrics_free(seen);
+	fabrics_free(batch);
 	return EXIT_SUCCESS;
 }
 

@@ -103,6 +103,7 @@ struct fabric {
 	struct port *ports;		/* by node, then number */
 	struct event *events;		/* oldest first */
 	size_t num_nodes, num_ports, num_events;
+	u64 events_before;		/* seq of the last that an earlier batch had */
 	struct usual *usual;		/* link.c's cache, by node */
 	struct chassis_set *chassis;	/* see fabric_chassis() */
 	void (*free_chassis)(struct chassis_set *set);

@@ -55,6 +55,12 @@ static void add_event(const struct nlmsghdr *nlh, void *data)
 	decode_event(nlh, array_push(f->events, f->num_events));
 }
 
+bool fabric_load_events(struct fabric *f)
+{
+	f->num_events = 0;
+	return netlink_dump(IB_FABRIC_CMD_GET_EVENT, f->index, false, add_event, f) != DUMP_GONE;
+}
+
 /* The worst result of its dumps. */
 static enum dump_result fill(struct fabric *f, unsigned int flags)
 {
@@ -72,8 +78,7 @@ static enum dump_result fill(struct fabric *f, unsigned int flags)
 				     add_port, &loader);
 		fabric_connect(f);
 	}
-	if ((flags & LOAD_EVENTS) &&
-	    netlink_dump(IB_FABRIC_CMD_GET_EVENT, f->index, false, add_event, f) == DUMP_GONE)
+	if ((flags & LOAD_EVENTS) && !fabric_load_events(f))
 		return DUMP_GONE;
 	return MAX(MAX(nodes, ports), loader.changed ? DUMP_CHANGED : DUMP_OK);
 }

@@ -24,6 +24,8 @@ enum {
 
 struct fabric *fabrics_load(unsigned int flags);	/* a list of at least one */
 struct fabric *fabric_load_one(unsigned int flags);	/* dies if there are several */
+/* Replace its events with those of the ring. False if the fabric is gone. */
+bool fabric_load_events(struct fabric *f);
 void fabric_require_online(const struct fabric *f);
 
 #endif

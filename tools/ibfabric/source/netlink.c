@@ -145,12 +145,21 @@ void netlink_listen(void)
 		die("cannot listen for events: %m");
 }
 
-void netlink_wait(int timeout_ms)
+bool netlink_receive(int timeout_ms, void (*each)(const struct nlmsghdr *nlh, void *data),
+		     void *data)
 {
 	struct pollfd fd = { .fd = mnl_socket_get_fd(listener), .events = POLLIN };
+	bool whole = true;
 
-	/* The messages only wake us: the ring has them all, even after an overrun. */
 	poll(&fd, 1, timeout_ms);
-	while (recv(fd.fd, buffer, sizeof(buffer), MSG_DONTWAIT) > 0 || errno == ENOBUFS)
-		errno = 0;
+	for (;;) {
+		int len = recv(fd.fd, buffer, sizeof(buffer), MSG_DONTWAIT);
+		const struct nlmsghdr *nlh = (void *)buffer;
+
+		if (len < 0 && errno != ENOBUFS)
+			return whole;
+		whole &= len >= 0;
+		for (; mnl_nlmsg_ok(nlh, len); nlh = mnl_nlmsg_next(nlh, &len))
+			each(nlh, data);
+	}
 }

@@ -16,8 +16,12 @@ enum dump_result {
 enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 			      void (*each)(const struct nlmsghdr *nlh, void *data), void *data);
 
-/* Start to listen; then each wait returns at the next event, or after @timeout_ms. */
 void netlink_listen(void);
-void netlink_wait(int timeout_ms);
+/*
+ * Wait up to @timeout_ms for an event, then hand over all that have been
+ * multicast. False if the socket overran, so that some are missing.
+ */
+bool netlink_receive(int timeout_ms, void (*each)(const struct nlmsghdr *nlh, void *data),
+		     void *data);
 
 #endif
