@@ -17,21 +17,21 @@ from contextlib import ExitStack, closing
 
 from . import wire
 from .generators import fat_tree
+from .recabling import Recabling
 from .scenario import DEBUGFS, Bench, Event, Machine
 from .topology import Node, Port, Redirect
 from .traffic import Exchange, Hook
 from .truth import in_reach, marked, misplaced, summary, untruths
-from .util import BenchError
+from .util import PATIENCE, BenchError, wait_for
 
 REFRESH_S = 2
 # The passes that may follow a refresh: a node that changed its shape is lost, then found.
 GRACE_PASSES = 3
 PARAMETERS = {"sweep_interval_ms": 300, "counter_interval_ms": 500, "max_ports": 64,
               "refresh_interval_s": REFRESH_S, "event_burst": 65536}
-# Enough tries that neither chance nor a loaded machine uses them all up
+# Enough tries that chance does not use them all up
 PATIENT = {"timeout_ms": 250, "retries": 9}
 HASTY = {"timeout_ms": 100, "retries": 1}
-RATES = ("4X", "EDR"), ("1X", "EDR"), ("4X", "FDR"), ("4X", "QDR"), ("1X", "SDR")
 
 
 def _require(complaints: list[str], what: str) -> None:
@@ -51,19 +51,17 @@ class Chaos:
         self.topology = marked(fat_tree(3, 2, 1, radix=3))
         for node in self.topology:
             node.pma = self.dice.choice(["basic", "no-ietf", "extended", "additional"])
-        self.observer = self.topology.default_port()
-        self.others = [node for node in self.topology if node is not self.observer.node]
-        self.cables = [link for link in self.topology.links() if self.observer not in link]
+        self.subnet = bench.start(self.topology)
+        self.recabling = Recabling(self.subnet, self.dice)
+        self.others = self.recabling.others
         self._fault = ExitStack()
-        self._touched: set[Port] = set()  # changed since the module could last see them
+        self._touched = self.recabling.touched  # changed since the module could last see them
         self._slandered: set[Port] = set()  # not seen since a device lied
         self._mute = self._lying = False
         self._faults = [self.calm, self.loss, self.disorder, self.busy, self.dead_pma,
                         self.redirect, self.silence, self.silent_route, self.no_sm, self.lies]
-        self._changes = [self.pull, self.plug, self.flap, self.swap, self.kill, self.repair,
-                         self.retrain, self.count, self.move_lids, self.rescan]
+        self._changes = [*self.recabling.changes, self.count, self.move_lids, self.rescan]
         self._decks: dict[str, list[Callable[[], str]]] = {"fault": [], "change": []}
-        self.subnet = bench.start(self.topology)
         bench.load(**PARAMETERS | PATIENT)  # type: ignore[arg-type]
         self._converge()
         _require([e for e in summary(bench.events()) if e != "ready"], "events at the start")
@@ -99,7 +97,7 @@ class Chaos:
 
     def disorder(self) -> str:
         dice, mads = random.Random(self._seed()), self.bench.mads
-        self._hook(mads.hook(lambda x: setattr(x, "delay", dice.random() / 50), hop0=False))
+        self._hook(mads.hook(lambda x: setattr(x, "latency", dice.random() / 50), hop0=False))
         self._hook(mads.delay(0.3, chance=0.02, seed=self._seed(), hop0=False))
         self._hook(mads.duplicate(chance=0.3, seed=self._seed()))
         return ""
@@ -127,7 +125,8 @@ class Chaos:
 
     def silent_route(self) -> str:
         self._expect_silence()
-        port = self.dice.choice([end for link in self.cables for end in link if end.node.is_switch])
+        port = self.dice.choice([end for link in self.recabling.cables for end in link
+                                 if end.node.is_switch])
         self._hook(self.bench.mads.drop(when=lambda x: x.entry is port))
         return f"into {port}"
 
@@ -159,77 +158,6 @@ class Chaos:
 
     # Changes
 
-    def _cabled(self) -> list[Port]:
-        return [one for one, other in self.topology.links() if self.observer not in (one, other)]
-
-    def _pull(self, port: Port) -> None:
-        self._touched.update(self.subnet.pull(port, settle=False))
-
-    def _plug(self, one: Port, other: Port) -> None:
-        self._touched.update(self.subnet.plug(one, other, settle=False))
-
-    def pull(self) -> str:
-        ports = self._cabled()
-        if ports:
-            self._pull(port := self.dice.choice(ports))
-        return str(port) if ports else ""
-
-    def plug(self) -> str:
-        free = [link for link in self.cables if not any(end.peer for end in link)]
-        if free:
-            self._plug(*(link := self.dice.choice(free)))
-        return str(link[0]) if free else ""
-
-    def flap(self) -> str:
-        if not (ports := self._cabled()):
-            return ""
-        peer = (port := self.dice.choice(ports)).peer
-        assert peer
-        self._pull(port)
-        self._plug(port, peer)
-        return str(port)
-
-    def swap(self) -> str:
-        ports = [end for port in self._cabled() for end in (port, port.peer)
-                 if end and end.node.is_switch]
-        if len(ports) < 2:
-            return ""
-        one, other = self.dice.sample(ports, 2)
-        far = one.peer, other.peer
-        if not (far[0] and far[1]) or other in far:
-            return ""
-        with self.subnet.change(settle=False):
-            self._pull(one)
-            self._pull(other)
-            self._plug(one, far[1])
-            self._plug(other, far[0])
-        return f"{one} {other}"
-
-    def kill(self) -> str:
-        node = self.dice.choice([n for n in self.others if self.observer.peer not in n.cabled()])
-        with self.subnet.change(settle=False):
-            for port in node.cabled():
-                self._pull(port)
-        return node.name
-
-    def repair(self) -> str:
-        """Put every cable back in its first place, so that the fabric does not waste away."""
-        wrong = [(one, other) for one, other in self.cables if one.peer is not other]
-        for link in wrong:
-            for end in link:
-                if end.peer:
-                    self._pull(end)
-            self._plug(*link)
-        return f"{len(wrong)} cables" if wrong else ""
-
-    def retrain(self) -> str:
-        if not (ports := self._cabled()):
-            return ""
-        port, (width, speed) = self.dice.choice(ports), self.dice.choice(RATES)
-        self._touched.update([port, port.peer or port])
-        self.subnet.set_rate(port, width, speed)
-        return f"{port} {width} {speed}"
-
     def count(self) -> str:
         """Errors, up to saturation, or somebody's reset."""
         node, value = self.dice.choice(self.others), self.dice.choice([0, 0, 7, 0xffff])
@@ -245,7 +173,7 @@ class Chaos:
 
     def rescan(self) -> str:
         job = self.bench.guest.start_write(self.bench.path("rescan"), 1)
-        self._fault.callback(job.wait, 300)
+        self._fault.callback(job.wait, PATIENCE)
         return "and do not wait"
 
     # Checks
@@ -261,7 +189,7 @@ class Chaos:
             late = last and all(n >= limit for n, limit in zip(passes, last))
             if not (wrong := untruths(bench)):
                 break
-            if late or time.monotonic() > began + 300:
+            if late or time.monotonic() > began + PATIENCE:
                 _require(wrong, "still wrong after a full refresh")
             time.sleep(0.2)
         # Flaps are told a pass after their counter was read.
@@ -324,8 +252,8 @@ class Chaos:
                 self._play("change", self._changes)
             self.subnet.settle()
             bench.guest.tree(DEBUGFS)
-            while bench.generation() < generation + 3 and bench.read("status") != "offline":
-                time.sleep(0.2)
+            wait_for(lambda: bench.generation() >= generation + 3 or
+                     bench.read("status") == "offline", "three sweeps", interval=0.2)
             if not self._lying:
                 _require(misplaced(bench, self._slandered), "values in the wrong place")
         self._converge()
@@ -345,7 +273,7 @@ class Chaos:
         bench.guest.check_kernel()
 
     def finish(self) -> None:
-        self.repair()
+        self.recabling.repair()
         self.subnet.settle()
         self._converge()
         self.bench.assert_matches_ibnetdiscover()

@@ -215,19 +215,21 @@ class Subnet:
         self.on_change(False)
 
     def swap(self, a: PortRef, b: PortRef) -> None:
-        """Exchange the cables in two ports."""
+        """Exchange the cables in two ports. With the two ends of one cable, that is a flap."""
         with self.change():
+            if self.topology.port(a).peer is self.topology.port(b):
+                self.plug(self.pull(a)[0])
+                return
             (one, one_peer), (other, other_peer) = self.pull(a), self.pull(b)
             self.plug(one, other_peer, one.width, one.speed)
             self.plug(other, one_peer, other.width, other.speed)
 
-    def kill(self, *nodes: NodeRef, settle: bool = True) -> None:
-        """Switch nodes off: all their links go down."""
+    def kill(self, *nodes: NodeRef, settle: bool = True) -> list[Port]:
+        """Switch nodes off: all their links go down. Returns both ends of each."""
         with self.change(settle):
-            for node in nodes:
-                for port in self.topology.node(node).ports.values():
-                    if port.peer:
-                        self.pull(port)
+            # Pulling one end of a cable between these ports frees the other.
+            return [end for node in nodes for port in self.topology.node(node).ports.values()
+                    if port.peer for end in self.pull(port)]
 
     def revive(self, *nodes: NodeRef, settle: bool = True) -> None:
         with self.change(settle):
