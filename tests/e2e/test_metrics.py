@@ -57,14 +57,17 @@ def test_values_and_labels(bench):
         subnet.set_counters(ref, **values)
     subnet.set_counters("host2", symbol_error=0xffff)
     subnet.set_rate("host2", "1X")
+    before = int(bench.guest.run("date +%s").stdout)
     bench.load_idle()
 
     metrics = scrape(bench)
     assert bench.mads.count() == 0
+    # Prometheus reads floats, but the text has every digit.
+    assert metrics.text.count(f" {4 * (2**64 - 2)}\n") == 2
     for kind, ref in ("switch", "switch0:2"), ("hca", "host1"):
         assert {name: metrics.value(f"{kind}_port_{metric}_total", **at(bench, ref))
                 for name, metric in COUNTERS.items()} == {
-            **values, "port_xmit_data": 4 * (2**64 - 2), "port_rcv_data": 8}
+            **values, "port_xmit_data": 2.0**66, "port_rcv_data": 8}
     assert metrics.labels("switch_uplink_info", port=2) == {
         "guid": f"{topology['switch0'].guid:#018x}", "port": "2", "switch": "switch0",
         "uplink": "host1 mlx5_0", "uplink_guid": f"{topology['host1'][1].guid:#018x}",
@@ -78,8 +81,8 @@ def test_values_and_labels(bench):
     assert not metrics.find("port_state", **at(bench, "switch0:4"))
     assert metrics.value("fabric_status", status="ok") == 1
     assert metrics.value("fabric_nodes", type="ca") == 3
-    assert 0 <= int(bench.guest.run("date +%s").stdout) - metrics.value(
-        "exporter_last_execution", collector="hca-runonce") < 120
+    assert before <= metrics.value("exporter_last_execution", collector="hca-runonce") <= int(
+        bench.guest.run("date +%s").stdout)
 
     manual = (REPO / "Documentation/prometheus.md").read_text()
     assert [name for name in metrics.families if f"`{name}`" not in manual and
@@ -118,8 +121,8 @@ def test_node_exporter_serves_hostile_descriptions(bench):
     written = guest.read("/run/textfile/ib.prom") + "\n"
 
     fetch = "busybox wget -qO- http://127.0.0.1:9100/metrics"
-    served = wait_for(lambda: guest.run(fetch, check=False).stdout, "node_exporter", 120, 0.3)
-    assert "\nnode_textfile_scrape_error 0\n" in served
+    served = wait_for(lambda: guest.run(fetch, check=False).stdout, "node_exporter", interval=0.3)
+    assert Metrics(served, "node_").value("textfile_scrape_error") == 0
     metrics = Metrics(served)
     assert len(metrics.series) == len(checked(written).series)
     assert [metrics.labels("hca_info", guid=node[1].guid)["hca"]
@@ -127,7 +130,7 @@ def test_node_exporter_serves_hostile_descriptions(bench):
 
     bench.unload()
     failed = bench.ibfabric("metrics", "-o", "/run/textfile/ib.prom", root=False, check=False)
-    assert failed.returncode and "modprobe" in failed.stderr
+    assert failed.returncode == 1 and "modprobe" in failed.stderr
     assert guest.run("cat /run/textfile/*").stdout == written
 
 
@@ -188,7 +191,7 @@ def test_stale_counters_are_dropped(bench):
         metrics = scrape(bench)
         return not metrics.find(counter, **host) and metrics
 
-    metrics = wait_for(dropped, "the counters to go", 60, 1)
+    metrics = wait_for(dropped, "the counters to go", interval=1)
     assert metrics.value("port_counters_age_seconds", **host) > 5
     assert metrics.value("hca_collect_timeout", guid=host["guid"]) == 1
     assert metrics.value("exporter_collect_timeouts", collector="hca-runonce") == 1

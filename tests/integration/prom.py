@@ -2,9 +2,9 @@
 """Reading Prometheus text, and running the shipped rules on it."""
 
 import json
-import re
-from decimal import Decimal
 from pathlib import Path
+
+from prometheus_client.parser import text_string_to_metric_families
 
 from bench import REPO
 
@@ -14,33 +14,35 @@ RULES = REPO / "tools/integration/prometheus/ibfabric.rules.yml"
 
 Labels = dict[str, str]
 
-_LABEL = re.compile(r'(\w+)="((?:[^"\\]|\\[\\"n])*)"')
-
 
 class Metrics:
-    """The infiniband_ samples of a text, by their names without that prefix."""
+    """The samples of a text whose names have the prefix. Only series keeps it."""
 
-    def __init__(self, text: str) -> None:
-        self.series: dict[str, Decimal] = {}
-        self.families: dict[str, list[tuple[Labels, Decimal]]] = {}
-        for line in text.split("\n"):
-            if not line.startswith("infiniband_"):
-                continue
-            series, _, value = line.rpartition(" ")
-            if series in self.series:
-                raise AssertionError(f"{series} comes twice")
-            self.series[series] = Decimal(value)
-            name = series.partition("{")[0].removeprefix("infiniband_")
-            labels = {key: re.sub(r"\\(.)", lambda m: "\n" if m[1] == "n" else m[1], text)
-                      for key, text in _LABEL.findall(series)}
-            self.families.setdefault(name, []).append((labels, Decimal(value)))
+    def __init__(self, text: str, prefix: str = "infiniband_") -> None:
+        self.text = text
+        self.series: dict[str, float] = {}  # by their PromQL selectors
+        self.families: dict[str, list[tuple[Labels, float]]] = {}
+        self.types: dict[str, str] = {}
+        for family in text_string_to_metric_families(text):  # type: ignore[no-untyped-call]
+            for sample in family.samples:
+                if sample.name.startswith(prefix):
+                    name = sample.name.removeprefix(prefix)
+                    self.families.setdefault(name, []).append((sample.labels, sample.value))
+                    self.types[name] = family.type
+                    self._add_series(sample.name, sample.labels, sample.value)
 
-    def find(self, family: str, **labels: object) -> list[tuple[Labels, Decimal]]:
+    def _add_series(self, name: str, labels: Labels, value: float) -> None:
+        pairs = (f"{key}={json.dumps(labels[key], ensure_ascii=False)}" for key in sorted(labels))
+        if (series := f"{name}{{{','.join(pairs)}}}") in self.series:
+            raise AssertionError(f"{series} comes twice")
+        self.series[series] = value
+
+    def find(self, family: str, **labels: object) -> list[tuple[Labels, float]]:
         """The samples with these labels. Numbers stand for GUIDs where the label is one."""
         wanted = {k: f"{v:#018x}" if k.endswith("guid") else str(v) for k, v in labels.items()}
         return [s for s in self.families.get(family, []) if wanted.items() <= s[0].items()]
 
-    def value(self, family: str, **labels: object) -> Decimal:
+    def value(self, family: str, **labels: object) -> float:
         [(_, value)] = self.find(family, **labels)
         return value
 
@@ -57,7 +59,7 @@ def checked(text: str) -> Metrics:
 def assert_after(directory: Path, minutes: list[Metrics], query: str,
                  expected: dict[str, float]) -> None:
     """Run the rules on one scrape a minute; then the query must give these samples, by labels."""
-    moving = [{**m.series, **{s: Decimal(60 * i) for s in m.series if "last_execution" in s}}
+    moving = [{**m.series, **{s: 60.0 * i for s in m.series if "last_execution" in s}}
               for i, m in enumerate(minutes)]
     case = {
         "interval": "1m",

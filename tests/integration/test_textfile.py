@@ -35,7 +35,7 @@ def one_link(directory, rate="4xEDR", port_guid="21"):
 def test_rates(ibfabric, tmp_path, rate, data_gbps, raw_gbps):
     metrics = checked(run(ibfabric, "metrics", "--from", one_link(tmp_path, rate)).stdout)
     for prefix in "switch_port", "hca":
-        found = [float(metrics.value(f"{prefix}_{name}_bytes_per_second")) * 8e-9
+        found = [metrics.value(f"{prefix}_{name}_bytes_per_second") * 8e-9
                  for name in ("rate", "raw_rate")]
         assert found == pytest.approx([data_gbps, raw_gbps], rel=1e-4)
 
@@ -101,4 +101,4 @@ def test_bad_arguments(ibfabric, tmp_path, arguments, message):
     os.mkfifo(tmp_path / "pipe")
     done = run(ibfabric, "metrics", "--from", one_link(tmp_path),
                *arguments.format(tmp_path).split(), check=False)
-    assert done.returncode and message in done.stderr and not done.stdout
+    assert done.returncode in (1, 2) and message in done.stderr and not done.stdout
