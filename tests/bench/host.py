@@ -12,10 +12,11 @@ from . import wire
 from .scenario import DEBUGFS, Bench, Event
 from .util import wait_for
 
-# No answer is late enough for this, however busy the machine is.
-PATIENT: dict[str, Any] = {"timeout_ms": 5000, "sysfs_detail": "nodes"}
 # Only rescans, local port events and Reports start passes.
-UNTIMED: dict[str, Any] = {**PATIENT, "sweep_interval_ms": 0, "counter_interval_ms": 0}
+UNTIMED: dict[str, Any] = {"sysfs_detail": "nodes", "sweep_interval_ms": 0,
+                           "counter_interval_ms": 0}
+# A query whose reply is dropped outlasts every wait of a test.
+ENDLESS: dict[str, Any] = {"timeout_ms": 60000, "retries": 15}
 
 _tids = itertools.count(0x7e57 << 32)
 
@@ -55,6 +56,18 @@ def told(events: Iterable[Event]) -> list[str]:
     return sorted(map(short, events))
 
 
+def assert_told(bench: Bench, *expected: str) -> None:
+    """These events come, in any order, and no other before the last of them."""
+    if (found := told(bench.events(len(expected)))) != sorted(expected):
+        raise AssertionError(f"told of {found}, not of {sorted(expected)}")
+
+
+def wait_rescan_asleep(bench: Bench, pid: int | str = "$PPID") -> None:
+    """Until a writer of rescan waits for its pass. By default it is the guest's agent."""
+    wait_for(lambda: "rescan" in bench.guest.run(f"cat /proc/{pid}/task/*/wchan",
+                                                 check=False).stdout, "a rescan to wait")
+
+
 def status(bench: Bench) -> dict[str, Any]:
     """The first fabric in `ibfabric status --json`."""
     text = bench.ibfabric("status", "--json", check=False).stdout
@@ -62,7 +75,7 @@ def status(bench: Bench) -> dict[str, Any]:
 
 
 def wait_traps(bench: Bench, state: str = "active") -> None:
-    wait_for(lambda: str(status(bench)["traps"]) == state, f"traps to be {state}", 120)
+    wait_for(lambda: str(status(bench)["traps"]) == state, f"traps to be {state}")
 
 
 def report(trap: int, lid: int = 0, port_guid: int = 0) -> bytes:

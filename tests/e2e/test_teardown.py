@@ -6,12 +6,13 @@ The bench fails a test on any complaint of KASAN or lockdep, and the run on any 
 
 import errno
 import signal
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
 from bench import star, wait_for, wire
-from bench.host import PATIENT, UNTIMED, Failslab, report, roles, told, wait_roles, wait_traps
+from bench.host import (ENDLESS, UNTIMED, Failslab, report, roles, told, wait_rescan_asleep,
+                        wait_roles, wait_traps)
 from bench.scenario import CLASS, DEBUGFS
 
 # The debug kernel takes five times as long, so some cases run there only with -m slow.
@@ -28,25 +29,31 @@ PHASES = {
     "following a Report": {"node": "switch0"},
     "failover": {"node": "host1"},
 }
-# Longer than the test waits for the module to let go
-ENDLESS = UNTIMED | {"timeout_ms": 60000, "sysfs_detail": "counters"}
 EARLY = ("probe", "first sweep", "subscription")
+# Prints the result and errno of one write(), which Python's own would repeat after a signal.
+WRITER = """
+import ctypes, os, signal, sys
+signal.signal(signal.SIGUSR1, lambda *_: None)
+write = ctypes.CDLL(None, use_errno=True).write
+print(write(os.open(sys.argv[1], os.O_WRONLY), b"1", 1), ctypes.get_errno())
+"""
 
 
 class Readers:
-    """Read sysfs, debugfs and netlink over and over, and print a line for each turn."""
+    """Read sysfs, debugfs and netlink over and over. Each turn prints 0 if it read something."""
 
     def __init__(self, bench):
         def each(*patterns):
-            return f'for f in {" ".join(patterns)}; do read -r _ <"$f"; done'
+            return (f'got=; for f in {" ".join(patterns)}; do read -r _ <"$f" && got=1; '
+                    'done 2>/dev/null; [ "$got" ]')
 
         command = bench.machine.install("ibfabric")
-        self.jobs = [bench.guest.spawn(f"exec 2>&-; while :; do {job}; echo; done") for job in (
+        self.jobs = [bench.guest.spawn(f"while :; do {job}; echo $?; done") for job in (
             each(f"{CLASS}/*/status {CLASS}/*/ibdev {CLASS}/*/nodes/*/dr_path",
                  f"{CLASS}/*/nodes/*/ports/1/state {CLASS}/*/nodes/*/ports/1/counters/sym*"),
             each(f"{DEBUGFS}/local_ports {DEBUGFS}/*/*"),
             f"{command} links >/dev/null")]
-        wait_for(lambda: all(job.out for job in self.jobs), "the readers", 120)
+        wait_for(lambda: all(job.out for job in self.jobs), "the readers")
         self.send(signal.SIGSTOP)
 
     def send(self, number):
@@ -60,21 +67,29 @@ class Readers:
         yield
         self.send(signal.SIGSTOP)
 
+    def finish(self):
+        """On a healthy fabric each must read again, and none may have crashed in any turn."""
+        def reads(job, since):
+            assert job.running, job.wait()
+            assert set(job.stdout.split()) <= {"0", "1"}, job.err.decode()
+            return "0" in job.stdout[since:].split()[1:]
+
+        turns = [(job, len(job.stdout)) for job in self.jobs]
+        with self.running():
+            wait_for(lambda: all([reads(*turn) for turn in turns]), "each reader to read")
+        for job in self.jobs:
+            job.kill()
+
 
 def start_rescan(bench):
     return bench.guest.start_write(bench.path("rescan"), 1)
-
-
-def rescan_is_waiting(bench):
-    """It is a thread of the guest's agent, the shell's parent."""
-    return "rescan" in bench.guest.run("cat /proc/$PPID/task/*/wchan", check=False).stdout
 
 
 def enter(bench, phase, hooks):
     """Add a device, and bring the module into the phase. Returns it and a waiting rescan."""
     def hold():
         return hooks.enter_context(bench.mads.drop(**PHASES[phase]) if PHASES[phase] else
-                                   bench.mads.delay(1, when=lambda x: x.hop0))
+                                   bench.mads.hold(when=lambda x: x.hop0))
 
     if phase in EARLY:
         hook = hold()
@@ -98,18 +113,34 @@ def enter(bench, phase, hooks):
         wait_for(lambda: hook.hits, phase)
 
     rescan = start_rescan(bench)
-    wait_for(lambda: hook.hits and rescan_is_waiting(bench), f"a rescan to wait in {phase}")
+    wait_for(lambda: hook.hits, phase)
+    wait_rescan_asleep(bench)
     return device, rescan
 
 
-def unload_when_free(bench):
-    """An open debugfs file or a running dump holds the module."""
+def unload(bench, begun):
+    """Calls begun() once the module is on its way out."""
+    def going():
+        with suppress(OSError):
+            return bench.guest.read("/sys/module/ib_fabric/initstate") == "going"
+
     def unloaded():
-        code = bench.guest.start_rmmod("ib_fabric").wait(50).returncode
-        assert code in (0, errno.EAGAIN)
-        return not code
+        rmmod = bench.guest.start_rmmod("ib_fabric")
+        if wait_for(lambda: going() or not rmmod.running) and rmmod.running:
+            begun()
+        # An open debugfs file or a running dump holds the module.
+        assert rmmod.wait().returncode in (0, errno.EAGAIN)
+        return not rmmod.status
 
     wait_for(unloaded, "rmmod")
+
+
+def remove(bench, device, begun):
+    """Calls begun() once ib_core has taken the device off its list."""
+    removal = bench.start_hca_removal(device)
+    wait_for(lambda: removal.done() or device.name not in bench.guest.run("rdma dev").stdout)
+    begun()
+    bench.bridge.wait(removal, "the removal")
 
 
 def go_in_every_phase(bench, what):
@@ -117,13 +148,15 @@ def go_in_every_phase(bench, what):
     readers = Readers(bench)
     for phase in PHASES:
         if not bench.loaded:
-            bench.load(wait=False, **ENDLESS)
+            bench.load(wait=False, **UNTIMED | ENDLESS | {"sysfs_detail": "counters"})
         with ExitStack() as hooks:
             device, rescan = enter(bench, phase, hooks)
+            # Nothing can cancel a probe, which is a call into the HCA's driver.
+            begun = hooks.close if phase == "probe" else lambda: None
             with readers.running():
-                unload_when_free(bench) if what == "module" else bench.remove_hca(device)
+                unload(bench, begun) if what == "module" else remove(bench, device, begun)
         if rescan:
-            assert rescan.wait(50).returncode == (
+            assert rescan.wait().returncode == (
                 errno.ENODEV if what == "module" else errno.ENETDOWN), phase
         if what == "module":
             assert not bench.guest.exists(CLASS) and not bench.guest.exists(DEBUGFS), phase
@@ -131,7 +164,6 @@ def go_in_every_phase(bench, what):
         else:
             wait_for(lambda: all(bench.read("status", n) == "offline" for n in bench.fabrics()))
             assert roles(bench) == {}, phase
-    bench.guest.kill_jobs()
 
     if what == "module":
         bench.load(wait=False, **UNTIMED)
@@ -139,6 +171,7 @@ def go_in_every_phase(bench, what):
     wait_for(lambda: bench.fabrics() == [0] and bench.read("status") == "ok")
     bench.rescan()
     assert bench.read("link_count") == "3"
+    readers.finish()
     assert set(told(bench.events())) <= {"ready", "offline"}
 
 
@@ -155,7 +188,7 @@ def test_the_device_and_the_module_go_at_once(bench):
     bench.start(star(ports=2), at=False)
     for _ in range(3):
         device = bench.add_hca("host0")
-        bench.load(**UNTIMED)
+        bench.load(**UNTIMED | ENDLESS)
         with bench.mads.drop(node="host1") as hook:
             rescan = start_rescan(bench)
             wait_for(lambda: hook.hits)
@@ -166,12 +199,17 @@ def test_the_device_and_the_module_go_at_once(bench):
 
 
 def test_a_signal_ends_a_waiting_rescan(bench):
+    """The writer catches it, which ends an interruptible wait but not a killable one."""
     bench.start(star(ports=2))
-    bench.load(**UNTIMED)
-    hook = bench.mads.drop(node="host1")
-    rescan = bench.guest.spawn(f"echo 1 >{bench.path('rescan')}")
-    wait_for(lambda: hook.hits)
-    assert rescan.kill(signal.SIGTERM).returncode
+    bench.load_idle(**UNTIMED)
+    generation = bench.generation()
+    with bench.mads.hold(node="host1") as hook:
+        writer = bench.guest.spawn(["python3", "-ISc", WRITER, bench.path("rescan")])
+        wait_for(lambda: hook.hits and writer.pid)
+        wait_rescan_asleep(bench, writer.pid)
+        assert writer.kill(signal.SIGUSR1).stdout == f"-1 {errno.EINTR}\n"
+        assert bench.generation() == generation
+    bench.wait_generation(generation + 1)
 
 
 def test_loading_and_unloading_200_times(bench):
@@ -179,13 +217,12 @@ def test_loading_and_unloading_200_times(bench):
     bench.start(star(ports=2))
     for n in range(200):
         enough = bench.mads.count() + n * 7 % 30
-        bench.load(wait=False, **PATIENT | {"sysfs_detail": "counters"}, sweep_interval_ms=100,
-                   counter_interval_ms=100)
+        bench.load(wait=False, sweep_interval_ms=100, counter_interval_ms=100)
         wait_for(lambda: bench.mads.count() >= enough, interval=0.001)
         bench.unload()
-    bench.load(**PATIENT)
+    bench.load(sysfs_detail="nodes")
     assert (bench.read("status"), bench.read("link_count")) == ("ok", "2")
-    assert set(told(bench.events())) == {"ready"}
+    assert set(told(bench.events(1))) == {"ready"}
 
 
 @pytest.fixture
