@@ -7,7 +7,7 @@ import time
 import pytest
 
 from bench import fat_tree, star, wait_for, wire
-from bench.host import UNTIMED, report, status, told, wait_roles, wait_traps
+from bench.host import UNTIMED, assert_told, report, status, told, wait_roles, wait_traps
 
 # The debug kernel takes five times as long, so most cases run there only with -m slow.
 pytestmark = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
@@ -15,6 +15,8 @@ DEBUG = pytest.mark.kernels("debug")
 
 TRAPS = {64, 65, 128}
 INFORM_INFO = {"mgmt_class": wire.SA, "attribute": wire.INFORM_INFO}
+# The guest calibrates its clock at boot, perhaps on a busy host.
+CLOCK_ERROR = 0.9
 
 
 class Sa:
@@ -26,13 +28,19 @@ class Sa:
         self.reports = bench.mads.record(mgmt_class=wire.SA, method=wire.REPORT)
 
     def wait_accepted(self, subscribe=True, when=lambda x: True):
-        """Wait until OpenSM has agreed to each trap, and forget the exchanges so far."""
+        """Wait until OpenSM has agreed to each trap, and forget the exchanges so far.
+
+        It must happen before the module would renew its subscription anyway, after a minute.
+        """
         wait_for(lambda: TRAPS == {
             int.from_bytes(x.request[82:84], "big") for x in list(self.informs)
             if x.request[79] == subscribe and x.reply[3:6] == b"\x81\0\0" and when(x)},
-            f"InformInfo with Subscribe={subscribe:d} to be accepted", 45)
+            f"InformInfo with Subscribe={subscribe:d} to be accepted", 55)
         self.last = self.informs[-1]
         self.informs.clear()
+
+    def traps_reported(self):
+        return {int.from_bytes(x.data[4:6], "big") for x in list(self.reports)}
 
     def inject(self, mad, from_lid=None):
         self.bench.bridge.inject(self.last.source, mad, self.last.qp, from_lid or self.last.lid)
@@ -64,12 +72,11 @@ def test_it_subscribes_answers_and_hears_a_cable_go_and_return(bench):
     assert (sa.last.lid, sa.last.remote_qp) == (bench.subnet.lid("host0"), 1)
 
     assert_hears(bench, "host2")
-    assert told(bench.events()) == ["link_down switch0:3", "node_lost host2"]
+    assert_told(bench, "link_down switch0:3", "node_lost host2")
     bench.subnet.plug("host2")
-    bench.wait_event("link_up")
-    assert told(bench.events()) == ["link_up switch0:3", "node_found host2"]
+    assert_told(bench, "link_up switch0:3", "node_found host2")
 
-    wait_for(lambda: TRAPS == {int.from_bytes(x.data[4:6], "big") for x in sa.reports})
+    wait_for(lambda: TRAPS == sa.traps_reported())
     sa.wait_answered(*(x.reply for x in sa.reports))
     wait_for(lambda: f"working, {len(sa.reports)} reports" in bench.ibfabric("status").stdout)
     assert bench.mads.device_sets() == []
@@ -83,33 +90,38 @@ def test_a_link_that_the_sm_is_slow_to_activate_is_heard_of(bench):
     bench.subnet.plug("host2")
     sa.inject(report(128, lid))
     bench.wait_event("node_found")
-    assert "link_up switch0:3" not in told(bench.events())
-    # No Report tells of the step to Active.
-    bench.subnet.run("ibportstate", "-D", "0,1", "3", "arm")
-    bench.subnet.run("ibportstate", "-D", "0,1,3", "1", "arm")
-    bench.subnet.run("ibportstate", "-D", "0,1", "3", "active")
-    bench.subnet.run("ibportstate", "-D", "0,1,3", "1", "active")
+    # No Report tells of the step to Active. The lock keeps the module from using up its looks.
+    with bench.subnet.lock:
+        assert "link_up switch0:3" not in told(bench.events())
+        for state in "arm", "active":
+            bench.subnet.run("ibportstate", "-D", "0,1", "3", state)
+            bench.subnet.run("ibportstate", "-D", "0,1,3", "1", state)
     bench.wait_event("link_up")
 
 
 def test_a_pulled_cable_costs_few_mads_and_goes_ahead_of_a_running_pass(bench):
-    listen(bench, fat_tree(leaves=10, spines=1, hosts_per_leaf=1, radix=32),
-           sweep_interval_ms=60000)
+    sa = listen(bench, fat_tree(leaves=10, spines=1, hosts_per_leaf=1, radix=32),
+                sweep_interval_ms=86400000)
     assert bench.mads.count(wire.SMP, wire.PORT_INFO) > 300
     bench.mads.reset()
     assert_hears(bench, "host8")
-    assert told(bench.events()) == ["link_down leaf8:1", "node_lost host8"]
+    assert_told(bench, "link_down leaf8:1", "node_lost host8")
     assert bench.mads.count() < 100
 
-    # At this pace the other leaves take two minutes, and leaf9 is the last.
-    slow = {bench.topology[f"leaf{i}"] for i in range(1, 9)}
+    # One MAD at a time, the other leaves take 250, and leaf9 is the last. Only 100 get through.
+    mads, others = bench.mads, {bench.topology[f"leaf{i}"] for i in range(1, 9)}
     bench.set_parameter("smp_window", 1)
-    with bench.mads.delay(0.5, when=lambda x: x.node in slow) as hook:
-        rescan = bench.guest.start_write(bench.path("rescan"), 1)
-        wait_for(lambda: hook.hits)
-        assert_hears(bench, "host9")
-        assert rescan.running and hook.hits < 100
-    assert told(bench.events()) == ["link_down leaf9:1", "node_lost host9"]
+    routine = mads.hook(lambda x: setattr(x, "latency", 0.005), when=lambda x: x.node in others)
+    with mads.hold(when=lambda x: x.node in others and routine.hits > 100):
+        with mads.hold(when=lambda x: x.node in others):
+            rescan = bench.guest.start_write(bench.path("rescan"), 1)
+            wait_for(lambda: routine.hits)
+            sa.reports.clear()
+            bench.subnet.pull("host9")
+            wait_for(lambda: {65, 128} <= sa.traps_reported(), "the Reports")
+            sa.wait_answered(*(x.reply for x in sa.reports))
+        assert_told(bench, "link_down leaf9:1", "node_lost host9")
+        assert rescan.running
 
 
 @pytest.mark.parametrize("spine, only_from", [("spine0", None), ("spine0", "leaf2"),
@@ -131,7 +143,9 @@ def test_a_dead_spine_is_one_cause_whichever_reports_come(bench, spine, only_fro
 def test_it_subscribes_again_when_the_sm_restarts_or_moves(bench):
     sa = listen(bench, star(5, ports=5), sm="host1")
     subnet = bench.subnet
-    subnet.restart_sm()
+    subnet.stop_sm()
+    sa.informs.clear()
+    subnet.start_sm("host1")
     sa.wait_accepted()
     assert_hears(bench, "host4")
 
@@ -140,8 +154,8 @@ def test_it_subscribes_again_when_the_sm_restarts_or_moves(bench):
     lid = subnet.lid("host2")
     sa.wait_accepted(when=lambda x: x.lid == lid)
     assert_hears(bench, "host3")
-    assert told(bench.events()) == ["link_down switch0:4", "link_down switch0:5",
-                                    "node_lost host3", "node_lost host4"]
+    assert_told(bench, "link_down switch0:4", "link_down switch0:5", "node_lost host3",
+                "node_lost host4")
 
 
 def test_it_subscribes_again_when_no_event_tells_of_a_restart(bench):
@@ -163,7 +177,7 @@ def test_the_standby_subscribes_when_it_takes_over(bench):
     bench.remove_hca(bench.hcas[0])
     sa.wait_accepted(when=lambda x: x.source in standby.ports)
     assert_hears(bench, "host3")
-    assert told(bench.events()) == ["link_down switch0:4", "node_lost host3"]
+    assert_told(bench, "link_down switch0:4", "node_lost host3")
 
 
 @DEBUG
@@ -195,7 +209,7 @@ def test_forged_and_mangled_reports_raise_no_event(bench):
     sa.inject(report(128, switch), from_lid=host)
     sa.inject(last := report(128, 0xbfff))
     sa.wait_answered(last)
-    assert bench.mads.count() == 1
+    assert bench.mads.count() - bench.mads.count(**INFORM_INFO) == 1
 
     dice, guids = random.Random(1), [bench.topology.port(node).guid for node in bench.topology]
     lies = [*(report(128, lid) for lid in (0, switch, host, 0xffff)),
@@ -216,32 +230,55 @@ def test_forged_and_mangled_reports_raise_no_event(bench):
     assert_hears(bench, "host2")
 
 
-# The debug kernel cannot send MADs fast enough to reach the limit.
+# The debug kernel cannot take Reports fast enough to reach the limit.
 @pytest.mark.kernels("6.12")
-def test_a_lasting_flood_costs_a_bounded_number_of_mads_and_hides_nothing(bench):
-    sa = listen(bench, fat_tree(leaves=2, spines=1, hosts_per_leaf=1, radix=200))
-    sweep, lid = bench.mads.count(), bench.subnet.lid("leaf0")
-    bench.mads.drop(method=wire.REPORT)
-    bench.mads.reset()
-    began = time.monotonic()
+def test_a_lasting_flood_is_not_followed_and_hides_nothing(bench):
+    """Reports may cause 4,096 MADs, and 256 more a second. One about nobody is charged as 8."""
+    topology = star(2, ports=44)
+    *leaves, last, unnamed = (topology.switch(f"leaf{i}", 1) for i in range(42))
+    for leaf in *leaves, last, unnamed:
+        topology.link("switch0", leaf)
+    sa, mads = listen(bench, topology), bench.mads
+    lids = {leaf: bench.subnet.lid(leaf) for leaf in (*leaves, last)}
+    asked = mads.record(mgmt_class=wire.SMP_DR, attribute=wire.PORT_INFO)
 
-    def flood():
-        sa.inject(mad := report(128, lid))
-        sa.wait_answered(mad)
-        seconds = time.monotonic() - began
-        # 4096 at once and again in 16 s; past that, a whole sweep every 5 s
-        assert bench.mads.count(wire.SMP) < 4096 * (1 + seconds / 16) + sweep * (2 + seconds / 5)
+    def flood(*more):
+        """As many Reports as the module has buffers for, with room to spare"""
+        batch = [*(report(128, 0xbfff) for _ in range(50)), *more]
+        with bench.subnet.lock:
+            for mad in batch:
+                sa.inject(mad)
+        sa.wait_answered(*batch)
 
-    for _ in range(60):
+    def read():
+        return {x.node for x in list(asked)}
+
+    # Within the limit a Report is followed, and there is no whole sweep.
+    for _ in range(9):
         flood()
-        time.sleep(0.06)
-    assert bench.events() == []
+    sa.inject(report(128, lids[last]))
+    wait_for(lambda: last in read())
+    assert unnamed not in read()
 
-    bench.subnet.pull("host1")
-    for _ in range(20):
-        flood()
-    sa.inject(report(128, bench.subnet.lid("leaf1")))
-    bench.wait_event("node_lost", IB_NODE_HOST="host1")
+    # Past it there is one. While that cannot end, only Reports make the module read a leaf.
+    with mads.hold(node=unnamed, attribute=wire.PORT_INFO) as sweep:
+        for _ in range(10):
+            flood()
+        wait_for(lambda: sweep.hits and read() >= {*leaves, last}, "a whole sweep", 30)
+        for _ in range(20):
+            flood()
+        asked.clear()
+        for leaf in leaves:
+            flood(report(128, lids[leaf]))
+        wait_for(lambda: last in read() or sa.inject(report(128, lids[last])), interval=0.2)
+        assert len(read() & set(leaves)) < len(leaves) / 4
+        assert bench.events() == []
+        bench.subnet.set_rate("host1", "1X")
+        released = time.monotonic()
+
+    # What no Report has named is found by the next whole sweep, which keeps its distance.
+    assert_told(bench, "link_rate switch0:2")
+    assert time.monotonic() - released > 5 * CLOCK_ERROR
 
 
 @pytest.mark.parametrize("state, why", [("refused", "the subnet manager refused"),
@@ -251,14 +288,18 @@ def test_an_sa_that_does_not_help_leaves_polling_as_it_was(bench, state, why):
     deaf = bench.mads.drop(method=wire.REPORT)
     hook = (bench.mads.refuse(0x0200, **INFORM_INFO) if state == "refused"
             else bench.mads.drop(**INFORM_INFO))
+    bench.load_idle(**UNTIMED | {"sweep_interval_ms": 300})
+    times = []
+    bench.mads.hook(lambda x: times.append(time.monotonic()), **INFORM_INFO)
     began = time.monotonic()
-    bench.load(**UNTIMED | {"sweep_interval_ms": 300})
+    bench.set_parameter("traps", True)
     wait_for(lambda: why in bench.ibfabric("status").stdout, why)
-    assert_hears(bench, "host2")
-    assert told(bench.events()) == ["link_down switch0:3", "node_lost host2", "ready"]
+    # The pause starts at a quarter of a second, and doubles. A slow machine only adds to it.
+    wait_for(lambda: len(times) > 4 * len(TRAPS), "a fifth try")
+    assert times[4 * len(TRAPS)] - began > (0.25 + 0.5 + 1 + 2) * CLOCK_ERROR
+    subnet.pull("host2")
+    assert_told(bench, "link_down switch0:3", "node_lost host2")
     assert status(bench)["traps"] == state
-    # The pause starts at a quarter of a second, and doubles.
-    assert 2 ** (hook.hits // len(TRAPS) - 2) <= 4 * (time.monotonic() - began)
 
     bench.set_parameter("sweep_interval_ms", 0)
     hook.remove()
