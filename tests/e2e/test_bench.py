@@ -120,8 +120,8 @@ def test_opensm_runs_in_the_guest(bench):
     bench.guest.spawn("OSM_CACHE_DIR=/run OSM_TMP_DIR=/run opensm -f /run/opensm.log")
     wait_for(lambda: local(bench, "state") == "4: ACTIVE")
     assert "SMINFO_MASTER" in bench.guest.run("sminfo -t 20000").stdout
-    lid = bench.subnet.lid("host3")
-    assert "dlid" in bench.guest.run(f"saquery -t 20000 --src-to-dst 1:{lid}").stdout
+    wait_for(lambda: "dlid" in bench.guest.run(
+        f"saquery -t 20000 --src-to-dst 1:{bench.subnet.lid('host3')}").stdout, "a path")
 
 
 def test_a_kernel_warning_fails_the_test(bench):

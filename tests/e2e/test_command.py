@@ -26,10 +26,10 @@ def test_it_says_what_is_wrong_when_it_has_no_answer(bench):
     assert "modprobe ib_fabric" in refusal(bench, "links")
     assert "not loaded" in refusal(bench, "check", status=3)
     bench.start(star(), at=False)
-    bench.load(wait=False, timeout_ms=5000, traps=False)
+    bench.load(wait=False, traps=False)
     assert "no InfiniBand port" in refusal(bench, "status")
 
-    with bench.mads.drop(node="switch0"):
+    with bench.mads.hold(node="switch0"):
         device = bench.add_hca("host0")
         wait_for(lambda: bench.fabrics() and bench.read("status") == "starting", "a first sweep")
         assert "first sweep" in refusal(bench, "links")
@@ -112,7 +112,7 @@ def test_events_are_listed_and_followed(bench):
     text = bench.ibfabric("events", "--since", "1h", "host3").stdout
     assert "leaf1:2 <-> host3 mlx5_0:1 (was 4X EDR, now 4X FDR" in text and "ready" not in text
     assert ask(bench, "events", "host2")["events"] == []
-    assert ask(bench, "events", "--since", f"@{int(time.time()) + 600}")["events"] == []
+    assert ask(bench, "events", "--since", f"@{int(time.time()) + 86400}")["events"] == []
     bench.unload()
     assert "unloaded" in follower.wait().stderr
 

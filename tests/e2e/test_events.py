@@ -206,8 +206,7 @@ def test_events_past_the_burst_are_counted_and_the_gravest_come_first(bench):
     bench.events()
     subnet.kill("leaf1")
     *sent, overflow = after_rescan(bench)
-    # ready may still be taking one of the four.
-    assert len(sent) in (3, 4)
+    assert len(sent) == 4
     assert summary(sent[:1]) == ["node_lost leaf1"]
     assert Counter(event["IB_EVENT"] for event in sent[1:3]) == {"link_down": 2}
     assert (overflow["IB_EVENT"], int(overflow["IB_DROPPED"])) == ("overflow", 7 - len(sent))

@@ -7,7 +7,8 @@ from contextlib import suppress
 import pytest
 
 from bench import Topology, star, wait_for, wire
-from bench.host import UNTIMED, hca_fault, roles, status, told, wait_roles, wait_traps
+from bench.host import (ENDLESS, UNTIMED, hca_fault, roles, status, told, wait_roles,
+                        wait_traps)
 
 # The debug kernel takes five times as long, so most cases run there only with -m slow.
 pytestmark = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
@@ -47,9 +48,13 @@ def with_a_standby(bench, **parameters):
 
 
 def test_eight_hcas_on_one_subnet_cost_one_sweep(bench):
+    def cost():
+        """How many NodeInfos close a visit depends on timing."""
+        return bench.mads.count() - bench.mads.count(wire.SMP, wire.NODE_INFO)
+
     bench.start(star(8, ports=8))
     bench.load(**UNTIMED, traps=False)
-    alone = bench.mads.count()
+    alone = cost()
     bench.unload()
 
     others = [bench.add_hca(f"host{i}") for i in range(1, 8)]
@@ -57,8 +62,7 @@ def test_eight_hcas_on_one_subnet_cost_one_sweep(bench):
     bench.load(**UNTIMED, traps=False)
     wait_roles(bench, {"mlx5_0:1": OBSERVER} | {f"{d.name}:1": STANDBY for d in others})
     assert (bench.fabrics(), bench.generation()) == ([0], 1)
-    # Each of the others is asked who it is. How many NodeInfos close a visit depends on timing.
-    assert abs(bench.mads.count() - 7 - alone) < alone / 4
+    assert cost() == alone
     bench.rescan()
     assert [device.sent for device in others] == [1] * 7
     assert status(bench)["standby_ports"] == 7
@@ -113,10 +117,10 @@ def test_a_standby_takes_over(bench, fault, true_events):
         subnet.kill("left")
     elif fault == "deaf":
         bench.mads.drop(when=lambda x: x.source in first.ports)
-        bench.set_parameter("timeout_ms", 500)
         bench.rescan()
     else:
-        bench.set_parameter("timeout_ms", 60000)
+        for name, value in ENDLESS.items():
+            bench.set_parameter(name, value)
         hook = bench.mads.drop(node="right", when=lambda x: x.source in first.ports)
         rescan = bench.guest.start_write(bench.path("rescan"), 1)
         wait_for(lambda: hook.hits)
@@ -133,7 +137,6 @@ def test_a_standby_takes_over(bench, fault, true_events):
 
 def test_a_busy_first_switch_in_a_failover_loses_no_node(bench):
     with_a_standby(bench)
-    bench.set_parameter("timeout_ms", 500)
     generation = bench.generation()
     with bench.mads.refuse(wire.BUSY, node="right", attribute=wire.NODE_INFO):
         bench.remove_hca(bench.hcas[0])
@@ -243,8 +246,13 @@ def test_devices_that_cannot_send_smps_are_passed_over_quietly(bench):
 def test_a_device_renamed_as_it_appears_is_followed(bench):
     bench.start(star(), at=False)
     bench.load(wait=False, **UNTIMED, ports="mlx5_0:1")
-    with bench.mads.delay(0.3, when=lambda x: x.hop0):
-        bench.rename_hca(bench.add_hca("host0"), "ibp1s0")
+    with bench.mads.hold(when=lambda x: x.hop0) as probe:
+        device = bench.add_hca("host0")
+        wait_for(lambda: probe.hits, "the probe")
+        rename = bench.guest.spawn(["rdma", "dev", "set", device.name, "name", "ibp1s0"])
+        wait_for(lambda: bench.guest.exists("/sys/class/infiniband/ibp1s0"), "the new name")
+    assert rename.wait().returncode == 0
+    device.name = "ibp1s0"
     bench.wait_generation(1)
     assert bench.read("ibdev") == "ibp1s0"
     bench.rename_hca(bench.hcas[0], "ib_mgmt")
@@ -272,7 +280,6 @@ def test_smps_go_by_an_smi_device_and_the_rest_by_its_parent(bench):
     bench.remove_hca(parent)
     wait_roles(bench, {"smi0:1": OBSERVER})
     subnet.set_counters("host1", symbol_error=8)
-    bench.set_parameter("timeout_ms", 500)
     bench.rescan()
     assert (bench.read("status"), bench.counters("host1")["symbol_error"]) == ("ok", 7)
     bench.add_hca("host0", kind="gsi")
@@ -325,14 +332,14 @@ def test_a_failed_port_query_is_no_outage(bench):
 def test_links_are_watched_while_the_port_has_no_credits(bench):
     """Only SMPs need none. Any other send then stays on its queue, and never times out."""
     subnet = bench.start(star(3, ports=3))
-    bench.load_idle(**UNTIMED | {"sysfs_detail": "counters", "timeout_ms": 500, "retries": 1})
+    bench.load_idle(**UNTIMED | {"sysfs_detail": "counters", "retries": 1})
     with hca_fault(bench, "no_credits"):
         bench.set_parameter("traps", True)
-        bench.rescan(timeout=60)
+        bench.rescan()
         assert int(bench.read("counter_failures")) > 0
         subnet.pull("host2")
         subnet.set_counters("switch0:2", symbol_error=5)
-        bench.rescan(timeout=60)
+        bench.rescan()
         assert told(bench.events()) == ["link_down switch0:3", "node_lost host2"]
     wait_for(lambda: bench.rescan() or bench.read("counter_failures") == "0")
     assert bench.counters("switch0:2")["symbol_error"] == 5

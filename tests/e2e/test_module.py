@@ -6,6 +6,7 @@ import errno
 import pytest
 
 from bench import fat_tree, star, wait_for, wire
+from bench.host import ENDLESS
 from bench.scenario import CLASS, PARAMETERS
 
 STOCK = pytest.mark.kernels("6.1", "6.12")
@@ -102,7 +103,8 @@ def test_poll_wakes_on_each_generation_and_not_before(bench):
     bench.start(star(ports=2))
     bench.load_idle(sysfs_detail="nodes")
     assert bench.guest.poll(bench.path("generation"), 0.3).wait().returncode == errno.ETIMEDOUT
-    readers = [bench.guest.poll(bench.path(name)) for name in ("generation", "counter_generation")]
+    readers = [bench.guest.poll(bench.path(name), 120)
+               for name in ("generation", "counter_generation")]
     assert all(reader.running for reader in readers)
     bench.rescan()
     for reader in readers:
@@ -139,11 +141,11 @@ def test_only_root_rescans_and_reads_debugfs(bench):
 @pytest.mark.parametrize("phase", ["first sweep", "rescan", "counter round"])
 def test_unloading_with_mads_in_flight_is_clean(bench, phase):
     bench.start(fat_tree(radix=4))
-    patient = {"timeout_ms": 1000, "sysfs_detail": "nodes"}
+    patient = ENDLESS | {"sysfs_detail": "nodes"}
     if phase != "first sweep":
         bench.load_idle(**patient)
-    hook = bench.mads.delay(0.8, node="leaf1",
-                            mgmt_class=wire.PMA if phase == "counter round" else wire.SMP_DR)
+    hook = bench.mads.drop(node="leaf1",
+                           mgmt_class=wire.PMA if phase == "counter round" else wire.SMP_DR)
     if phase == "first sweep":
         bench.load(wait=False, **patient)
     else:
@@ -172,4 +174,4 @@ def test_it_lives_beside_an_opensm_on_the_same_port(bench):
     wait_for(lambda: bench.port("host3")["state"] == "4: ACTIVE")
     bench.rescan()
     bench.assert_matches_ibnetdiscover()
-    assert "SMINFO_MASTER" in bench.guest.run("sminfo").stdout
+    assert "SMINFO_MASTER" in bench.guest.run("sminfo -t 20000").stdout
