@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bench import REPO, fat_tree, star, wait_for
+from bench import REPO, fat_tree, star, wait_for, wire
 from integration.prom import RULES, Metrics, assert_after, checked
 
 pytestmark = pytest.mark.kernels("6.12")
@@ -175,6 +175,27 @@ def test_faults_keep_their_series_and_raise_one_alert_each(bench, tmp_path):
     wait_for(lambda: bench.read("status") == "offline", "offline")
     assert_after(tmp_path, [scrape(bench)] * 10, EVER_FIRED,
                  {'{alertname="InfinibandFabricOffline"}': 1})
+
+
+@pytest.mark.parametrize("attribute, how, kind", [
+    (wire.PORT_INFO, "drop", "ports_unread"), (wire.PORT_INFO, "busy", "ports_unread"),
+    (wire.NODE_INFO, "busy", "node_silent"), (wire.NODE_DESC, "busy", "partial")])
+def test_a_leaf_that_answers_in_part_is_not_ok(bench, tmp_path, attribute, how, kind):
+    bench.start(fat_tree())
+    match = {"node": "leaf1", "attribute": attribute, "mgmt_class": wire.SMP_DR}
+    with bench.mads.drop(**match) if how == "drop" else bench.mads.refuse(wire.BUSY, **match):
+        bench.load_idle(timeout_ms=100, retries=1)
+        check = bench.ibfabric("check", check=False)
+        status = bench.ibfabric("status").stdout
+        metrics = scrape(bench)
+    assert check.returncode == 1
+    assert re.findall(r"^warning.*\[(\w+)\]$", check.stdout, re.M) == [kind]
+    assert "not seen" in status and "all " not in status
+    assert_after(tmp_path, [metrics] * 7, 'count by (kind) (ALERTS{alertstate="firing"})',
+                 {f'{{kind="{kind}"}}': 1})
+
+    bench.rescan()
+    assert bench.ibfabric("check").stdout == "OK: 4 switches, 4 CAs and 8 links\n"
 
 
 def test_stale_counters_are_dropped(bench):

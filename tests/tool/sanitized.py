@@ -22,12 +22,13 @@ def build(target: str = "tool") -> Path:
 
 
 def ibfabric(*arguments: str | Path, status: int = 0,
-             stdin: str | None = None) -> "subprocess.CompletedProcess[str]":
+             stdin: str | None = None, replay: str = "") -> "subprocess.CompletedProcess[str]":
     # A command that dies leaves its memory to the kernel; the fuzzers look for leaks.
     env = {**os.environ, "LC_ALL": "C.UTF-8", "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
            "ASAN_OPTIONS": f"detect_leaks=0:exitcode={SANITIZER_STATUS}"}
-    result = subprocess.run([build(), *arguments], capture_output=True, text=True, env=env,
-                            input=stdin or "", timeout=120)
+    program = build("replay").with_name("replay") if replay else build()
+    result = subprocess.run([program, *arguments], capture_output=True, text=True,
+                            env={**env, "REPLAY": replay}, input=stdin or "", timeout=120)
     assert result.returncode == status, result.stdout + result.stderr
     return result
 

@@ -5,8 +5,9 @@ TOOL := ../../../tools/ibfabric
 O := $(abspath ../../../build/fuzz)
 FLAGS := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBS := libmnl smartcols json-c libibmad libibumad
+OBJS := $(patsubst $(TOOL)/%.c,$(O)/%.o,$(wildcard $(TOOL)/*/*.c))
 
-.PHONY: all tool
+.PHONY: all tool replay
 all: $(patsubst %.c,$(O)/fuzz-%,$(wildcard *.c))
 
 tool:
@@ -15,7 +16,12 @@ tool:
 
 $(O)/ibfabric: tool ;
 
+# The command with ../replay.c for the module. Renamed into place, as it may be running.
+replay: tool
+	clang $(FLAGS) -fsanitize=fuzzer-no-link -D_GNU_SOURCE -I$(TOOL) -o $(O)/replay.$$$$ \
+		../replay.c $(O)/main.o $(filter-out %/source/netlink.o,$(OBJS)) \
+		$(shell pkg-config --cflags --libs $(LIBS)) && mv $(O)/replay.$$$$ $(O)/replay
+
 $(O)/fuzz-%: %.c fuzz.h $(O)/ibfabric
 	clang $(FLAGS) -fsanitize=fuzzer -D_GNU_SOURCE -I$(TOOL) -I../../../include/uapi -o $@ $< \
-		$(patsubst $(TOOL)/%.c,$(O)/%.o,$(wildcard $(TOOL)/*/*.c)) \
-		$(shell pkg-config --cflags --libs $(LIBS))
+		$(OBJS) $(shell pkg-config --cflags --libs $(LIBS))

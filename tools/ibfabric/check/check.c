@@ -13,6 +13,7 @@ static void check_fabric(struct check *c, bool routing)
 	c->nodes = nodes_sorted(c->fabric);
 	c->fabric->next = next;
 	check_nodes(c);
+	check_unseen(c);
 	check_links(c);
 	check_counters(c);
 	if (routing)

@@ -120,9 +120,27 @@ static void check_unreadable(struct check *c)
 	group_end(&group);
 }
 
+/* Only a note: it is so for one round after each link comes up. */
+static void check_pending(struct check *c)
+{
+	struct group group = GROUP(SEV_OK, "counters_pending", "active link",
+				   "whose counters have not been read yet");
+
+	for_each_checked_port(p, c) {
+		if (port_leads(p) && port_linked(p) && p->state == IB_FABRIC_PORT_ACTIVE &&
+		    p->peer->state == IB_FABRIC_PORT_ACTIVE &&
+		    (p->pma_status == IB_FABRIC_PMA_IDLE ||
+		     p->peer->pma_status == IB_FABRIC_PMA_IDLE))
+			finding_item(group_finding(c, &group), NULL, p, "%s", link_str(p));
+	}
+	group_end(&group);
+}
+
 void check_counters(struct check *c)
 {
 	check_errors(c);
 	check_saturated(c);
 	check_unreadable(c);
+	if (!c->fabric->file)
+		check_pending(c);
 }

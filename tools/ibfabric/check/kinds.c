@@ -5,6 +5,8 @@
 
 /* tests/tool/test_check_options.py holds this against the rules. */
 static const char * const kinds[] = {
+	"best_rate_unknown",
+	"counters_pending",
 	"counters_unreadable",
 	"duplicate_guid",
 	"duplicate_lid",
@@ -25,6 +27,9 @@ static const char * const kinds[] = {
 	"node_replaced",
 	"node_silent",
 	"offline",
+	"partial",
+	"ports_unread",
+	"rate_unknown",
 	"route_above_top",
 	"route_bad_port",
 	"route_loop",

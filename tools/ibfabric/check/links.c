@@ -13,29 +13,17 @@ static const char *changed_str(const struct port *p)
 	return link_last_change(p) ? strf(" since %s", since_str(link_last_change(p))) : "";
 }
 
-/* The links of a lost node are part of that finding. */
-static bool ends_reachable(const struct port *p)
-{
-	return p->node->reachable && (!port_cabled(p) || p->peer->node->reachable);
-}
-
-static void check_broken(struct check *c)
+static void check_down(struct check *c)
 {
 	struct group down = GROUP(SEV_WARNING, "link_down", "link", "down");
-	struct group silent = GROUP(SEV_WARNING, "node_silent", "live link",
-				    "with no answer from the far end");
 
 	for_each_checked_port(p, c) {
-		if (!link_listed(p) || !link_broken(p) || !ends_reachable(p) || p->conflict_guid)
-			continue;
-		if (link_state(p) == IB_FABRIC_PORT_DOWN)
+		if (link_listed(p) && link_state(p) == IB_FABRIC_PORT_DOWN &&
+		    link_ends_reachable(p) && !p->conflict_guid)
 			finding_item(group_finding(c, &down), NULL, p, "%s (%s)%s", link_str(p),
 				     phys_state_name(p->phys_state), changed_str(p));
-		else
-			finding_item(group_finding(c, &silent), NULL, p, "%s", link_str(p));
 	}
 	group_end(&down);
-	group_end(&silent);
 }
 
 static bool is_stuck(const struct port *p)
@@ -124,7 +112,7 @@ static void check_slow(struct check *c)
 
 void check_links(struct check *c)
 {
-	check_broken(c);
+	check_down(c);
 	check_stuck(c);
 	check_flapping(c);
 	check_slow(c);

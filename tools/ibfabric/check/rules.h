@@ -8,6 +8,7 @@
 /* False if nothing else can be said about the fabric. */
 bool check_view(struct check *c);
 void check_nodes(struct check *c);
+void check_unseen(struct check *c);
 void check_links(struct check *c);
 /* Holds each of the list @expected against its fabric in @list; sets c->fabric. */
 void check_expected(struct check *c, struct fabric *list, const struct fabric *expected);

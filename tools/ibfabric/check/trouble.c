@@ -11,8 +11,14 @@ struct trouble find_trouble(const struct fabric *f)
 	for_each_fabric_port(p, f) {
 		if (!link_listed(p))
 			continue;
-		if (link_broken(p))
+		if (link_state(p) == IB_FABRIC_PORT_DOWN)
 			t.down++;
+		else if (link_state(p) == IB_FABRIC_PORT_UNKNOWN)
+			t.unknown++;
+		else if (p->conflict_guid)
+			t.conflict++;
+		else if (link_broken(p))
+			t.silent++;
 		else if (link_state(p) != IB_FABRIC_PORT_ACTIVE)
 			t.inactive++;
 		t.slow += link_slowness(p).cause != SLOW_NOT;

@@ -44,7 +44,7 @@ static int run(int argc, char **argv)
 			struct port_errors errors;
 
 			if (!argc || node_set_has(&set, p))
-				unread += port_linked(p) && !p->counters;
+				unread += port_linked(p) && p->pma_status != IB_FABRIC_PMA_OK;
 			if (!p->counters || !node_set_touches(&set, p))
 				continue;
 			read++;
@@ -59,7 +59,8 @@ static int run(int argc, char **argv)
 		die("no counters have been read yet.\n"
 		    "They need a subnet manager; 'ibfabric status' shows the last attempt.");
 	if (unread)
-		warning("the counters of %s have not been read", count_str(unread, "linked port"));
+		warning("the last round did not read the counters of %s",
+			count_str(unread, "linked port"));
 
 	sort(rows, count, sizeof(*rows), worst_first);
 	print_errors(rows, count, base);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
-#include "model/names.h"
 #include "out/dot.h"
 #include "out/links.h"
 #include "out/picture.h"
@@ -62,9 +61,6 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 		die("--hosts goes with --dot");
 	f = fabric_load_one(LOAD_PORTS);
 	fabric_require_online(f);
-	if (f->status != IB_FABRIC_STATUS_OK)
-		warning("%s is %s, so nodes may be missing; see 'ibfabric check'", f->name,
-			status_name(f->status));
 
 	if (json_output) {
 		print_graph(f);

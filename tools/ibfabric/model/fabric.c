@@ -2,6 +2,10 @@
 #include "model/fabric.h"
 #include "model/namemap.h"
 
+/* With no timer, a pass is stale at this age; with one, after three that were missed. */
+#define UNTIMED_STALE_MS	(900 * 1000)
+#define STALE_SLACK_MS		30000
+
 void fabrics_free(struct fabric *list)
 {
 	while (list) {
@@ -118,6 +122,15 @@ bool port_counters_fresh(const struct port *p)
 	else
 		limit = age_ms(round->time_ms) + took;
 	return p->counters->age_ms <= limit + 5000;
+}
+
+u64 pass_stale_ms(const struct fabric *f, const struct pass *pass)
+{
+	u64 age = age_ms(pass->time_ms ?: f->start_time_ms), limit = UNTIMED_STALE_MS;
+
+	if (pass->interval_ms)
+		limit = 3 * (pass->interval_ms + pass->duration_us / 1000) + STALE_SLACK_MS;
+	return !f->file && age > limit ? age : 0;
 }
 
 int node_cmp(const struct node *a, const struct node *b)

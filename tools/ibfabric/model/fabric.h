@@ -180,6 +180,9 @@ static inline bool port_has_counter(const struct port *p, unsigned int counter)
 	return p->counters && counter_set_has(&p->counters->present, counter);
 }
 
+/* The age of the last such pass if that is too old to be the present, else 0. */
+u64 pass_stale_ms(const struct fabric *f, const struct pass *pass);
+
 /* Order for people: node2 before node10. */
 int node_cmp(const struct node *a, const struct node *b);
 int port_cmp(const struct port *a, const struct port *b);

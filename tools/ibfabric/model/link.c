@@ -32,6 +32,11 @@ bool link_broken(const struct port *p)
 	return (p->peer || p->peer_silent || p->conflict_guid) && !port_linked(p);
 }
 
+bool link_ends_reachable(const struct port *p)
+{
+	return p->node->reachable && far_end(p)->node->reachable;
+}
+
 u64 link_last_change(const struct port *p)
 {
 	return MAX(p->last_change, far_end(p)->last_change);

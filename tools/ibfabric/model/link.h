@@ -17,6 +17,8 @@ unsigned int link_state(const struct port *p);
 bool link_silent(const struct port *p);
 /* Down, silent, or out of sight, though it was cabled once. */
 bool link_broken(const struct port *p);
+/* If not, what ails the link is part of the loss of a node. */
+bool link_ends_reachable(const struct port *p);
 u64 link_last_change(const struct port *p);
 u32 link_down_count(const struct port *p);
 /* A link that went down once and stayed there is merely down. */

@@ -52,9 +52,10 @@ void print_errors(const struct error_row *rows, size_t count, const struct basel
 	close_list();
 	if (base)
 		remark(strf("%s gained errors since %s.",
-			    count ? count_str(count, "port") : "No port", since_str(base->time)));
+			    count ? count_str(count, "port") : "No port that was read",
+			    since_str(base->time)));
 	else if (!count)
-		remark("No port has errors.");
+		remark("No port that was read has errors.");
 }
 
 static void print_clean_node(const struct node *n, const struct node_set *set)

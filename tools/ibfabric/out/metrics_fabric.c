@@ -2,6 +2,7 @@
 /* The families of whole fabrics, and of the monitor itself. */
 #include <stddef.h>
 
+#include "check/unseen.h"
 #include "model/names.h"
 #include "out/metrics.h"
 #include "out/prometheus.h"
@@ -23,6 +24,19 @@ static void write_sizes(struct fabric *list)
 	family("fabric_links", "Links between reachable nodes.");
 	for_each_fabric(f, list)
 		fabric_sample(f, "", f->link_count);
+}
+
+static void write_unseen(struct fabric *list)
+{
+	family("fabric_unseen", "Present while 'ibfabric check' has this kind of gap in its view.");
+	for_each_fabric(f, list) {
+		for_each_unseen(u) {
+			size_t count = unseen_count(u, f);
+
+			if (count)
+				fabric_sample(f, strf(",kind=\"%s\"", u->kind), count);
+		}
+	}
 }
 
 static void write_status(struct fabric *list)
@@ -123,6 +137,7 @@ static void write_collectors(struct fabric *list, const struct pma_failures fail
 
 void metrics_fabrics(struct fabric *list, const struct pma_failures failures[2])
 {
+	write_unseen(list);
 	/* A topology file has no monitor to tell of. */
 	if (list->file)
 		return;

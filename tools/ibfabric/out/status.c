@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "check/trouble.h"
+#include "check/unseen.h"
 #include "model/names.h"
 #include "out/print.h"
 #include "out/status.h"
@@ -43,6 +44,42 @@ static void print_size(const struct fabric *f)
 	print_number("links", "size", f->link_count, ", %s", count_str(f->link_count, "link"));
 }
 
+static const char *append(const char *list, const char *item)
+{
+	return list ? strf("%s, %s", list, item) : item;
+}
+
+/* Returns it in words, or NULL. */
+static const char *print_unseen(const struct fabric *f)
+{
+	const char *text = NULL;
+	u64 stale = pass_stale_ms(f, &f->sweep);
+
+	open_object("unseen");
+	for_each_unseen(u) {
+		size_t count = unseen_count(u, f);
+
+		print_u64(u->kind, NULL, count);
+		if (count)
+			text = append(text, strf("%s %s", count_str(count, u->noun), u->text));
+	}
+	close_object();
+	if (f->status == IB_FABRIC_STATUS_TRUNCATED)
+		text = append(text, "what lies past the module's limits");
+	if (stale)
+		text = append(text, strf("whatever changed in the last %s", duration_str(stale)));
+	return text;
+}
+
+static const char *no_trouble_str(const struct fabric *f, bool seen_whole)
+{
+	if (!seen_whole)
+		return "no fault in what was seen; see 'ibfabric check'";
+	if (f->file)
+		return "no fault found; a dump lacks link states, enabled rates and counters";
+	return "all nodes reachable, all links active and at full rate";
+}
+
 static void print_health(const struct fabric *f)
 {
 	struct trouble t = find_trouble(f);
@@ -53,19 +90,24 @@ static void print_health(const struct fabric *f)
 	} parts[] = {
 		{ "nodes_lost", t.lost, "node", "lost" },
 		{ "links_down", t.down, "link", "down" },
+		{ "links_silent", t.silent, "link", "up but silent" },
+		{ "links_conflict", t.conflict, "link", "to a duplicate GUID" },
+		{ "links_unknown", t.unknown, "link", "out of sight" },
 		{ "links_inactive", t.inactive, "link", "not active" },
 		{ "links_slow", t.slow, "link", "slow" },
 	};
-	const char *text = "";
+	const char *unseen = print_unseen(f), *text = NULL;
 
+	if (unseen)
+		print_cell("not seen", colour_str(YELLOW, unseen));
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		print_u64(parts[i].key, NULL, parts[i].count);
 		if (parts[i].count)
-			text = strf("%s%s%s %s", text, *text ? ", " : "",
-				    count_str(parts[i].count, parts[i].noun), parts[i].how);
+			text = append(text, strf("%s %s", count_str(parts[i].count, parts[i].noun),
+						 parts[i].how));
 	}
-	print_cell("health", *text ? strf("%s; see 'ibfabric check'", colour_str(YELLOW, text)) :
-				     "all nodes reachable, all links active and at full rate");
+	print_cell("health", text ? strf("%s; see 'ibfabric check'", colour_str(YELLOW, text)) :
+				    no_trouble_str(f, !unseen && f->status == IB_FABRIC_STATUS_OK));
 }
 
 static void print_pass(const char *name, const struct pass *pass, const struct mad_totals *mads)
@@ -110,9 +152,10 @@ static void begin_form(const struct fabric *f)
 	if (!fabric_watched(f))
 		table_begin(observer, NULL);
 	else if (f->file)
-		table_begin(observer, "size", "health", NULL);
+		table_begin(observer, "size", "health", "not seen", NULL);
 	else
-		table_begin(observer, "size", "health", "sweep", "counters", "traps", NULL);
+		table_begin(observer, "size", "health", "not seen", "sweep", "counters", "traps",
+			    NULL);
 }
 
 static void print_status(const struct fabric *f)

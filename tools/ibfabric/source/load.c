@@ -61,6 +61,18 @@ bool fabric_load_events(struct fabric *f)
 	return netlink_dump(IB_FABRIC_CMD_GET_EVENT, f->index, false, add_event, f) != DUMP_GONE;
 }
 
+/* The module leaves unmarked a far end that has only ever said that it is busy. */
+static void mark_dead_ends(struct fabric *f)
+{
+	/* Past a limit, nothing was asked. */
+	if (f->status == IB_FABRIC_STATUS_TRUNCATED)
+		return;
+	for_each_fabric_port(p, f) {
+		if (p->num && port_up(p) && !p->peer_guid && !p->conflict_guid)
+			p->peer_silent = true;
+	}
+}
+
 /* The worst result of its dumps. */
 static enum dump_result fill(struct fabric *f, unsigned int flags)
 {
@@ -77,6 +89,7 @@ static enum dump_result fill(struct fabric *f, unsigned int flags)
 		ports = netlink_dump(IB_FABRIC_CMD_GET_PORT, f->index, !loader.parts.counters,
 				     add_port, &loader);
 		fabric_connect(f);
+		mark_dead_ends(f);
 	}
 	if ((flags & LOAD_EVENTS) && !fabric_load_events(f))
 		return DUMP_GONE;
@@ -160,24 +173,31 @@ static bool changed_since(struct fabric *list)
 	return changed;
 }
 
-static void warn_of_gaps(struct fabric *list)
+/* Commands that take LOAD_STARTING tell the status themselves. */
+static struct fabric *warn_of_gaps(struct fabric *list, unsigned int flags)
 {
 	static bool warned;
 
-	for_each_fabric(f, warned ? NULL : list) {
+	if (warned || (flags & LOAD_STARTING))
+		return list;
+	for_each_fabric(f, list) {
 		if (f->status == IB_FABRIC_STATUS_STARTING)
 			warning("%s is missing: its first sweep is still running", f->name);
 		else if (f->status == IB_FABRIC_STATUS_OFFLINE)
 			warning("%s is offline: no local port reaches it; check with 'ibstat'",
 				f->name);
+		else if (f->status != IB_FABRIC_STATUS_OK)
+			warning("%s is %s, so nodes may be missing; see 'ibfabric check'", f->name,
+				status_name(f->status));
 	}
 	warned = true;
+	return list;
 }
 
 struct fabric *fabrics_load(unsigned int flags)
 {
 	if (load_opts.from)
-		return topofile_load(load_opts.from);
+		return warn_of_gaps(topofile_load(load_opts.from), flags);
 
 	for (unsigned int try = 1;; try++) {
 		struct fabric *list = choose(flags);
@@ -195,11 +215,8 @@ struct fabric *fabrics_load(unsigned int flags)
 		if (try == MAX_TRIES && !list)
 			die("the fabric went away while it was being read; try again");
 		if (try == MAX_TRIES ||
-		    !(changed || ((flags & LOAD_GRAPH) && changed_since(list)))) {
-			if (!(flags & LOAD_STARTING))
-				warn_of_gaps(list);
-			return list;
-		}
+		    !(changed || ((flags & LOAD_GRAPH) && changed_since(list))))
+			return warn_of_gaps(list, flags);
 		fabrics_free(list);
 	}
 }

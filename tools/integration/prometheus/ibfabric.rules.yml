@@ -209,11 +209,23 @@ groups:
         annotations:
           summary: '{{ $labels.instance }} sees only part of {{ $labels.fabric }}; raise max_ports'
 
-      # A silent node fails queries too, and has its own alert.
+      # Lost nodes and duplicate GUIDs are not among these, and have their own alerts.
+      - alert: InfinibandFabricPartial
+        expr: infiniband_fabric_unseen{kind!="best_rate_unknown"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} does not see all of {{ $labels.fabric }} ({{ $labels.kind }});
+            run "ibfabric check" there
+
+      # Counter queries, to reachable nodes only.
       - alert: InfinibandQueriesFailing
         expr: |
-          sum without (collector) (infiniband_exporter_collect_errors + infiniband_exporter_collect_timeouts) > 0
-          unless on (instance) infiniband:node_lost:witness_state > 1
+          sum without (collector) (
+            infiniband_exporter_collect_errors{collector!="ibnetdiscover-runonce"}
+            + infiniband_exporter_collect_timeouts
+          ) > 0
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -107,6 +107,26 @@ tests:
     promql_expr_test:
       - {expr: *ever_fired, eval_time: 10m, exp_samples: [{labels: '{alertname="InfinibandNodeSilent"}', value: 1}]}
 
+  - name: a hung host hides neither unread ports nor a dead PMA elsewhere
+    interval: 1m
+    input_series:
+      - *leaf1_1
+      - *gpu1_1
+      - {series: 'infiniband_node_reachable{instance="m1",guid="0xc",type="ca",name="gpu1"}', values: 0+0x10}
+      - {series: 'infiniband_port_state{instance="m1",guid="0x1",port="1"}', values: 4+0x10}
+      - {series: 'infiniband_fabric_unseen{instance="m1",fabric="fabric0",kind="ports_unread"}', values: 1+0x10}
+      - {series: 'infiniband_fabric_unseen{instance="m1",fabric="fabric0",kind="best_rate_unknown"}', values: 1+0x10}
+      - {series: 'infiniband_exporter_collect_errors{instance="m1",collector="switch-runonce"}', values: 0+0x10}
+      - {series: 'infiniband_exporter_collect_timeouts{instance="m1",collector="switch-runonce"}', values: 1+0x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m, exp_samples: []}
+      - expr: count by (alertname, kind) (ALERTS{alertstate="firing"})
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="InfinibandNodeSilent"}', value: 1}
+          - {labels: '{alertname="InfinibandFabricPartial",kind="ports_unread"}', value: 1}
+          - {labels: '{alertname="InfinibandQueriesFailing"}', value: 1}
+
   - name: stuck, degraded, duplicate, saturated, truncated, failing
     interval: 1m
     input_series:
