@@ -11,6 +11,7 @@ from typing import Any
 from bench import REPO, Topology
 
 BUILD = REPO / "build/fuzz"
+CASES = REPO / "tests/tool/cases"
 SANITIZER_STATUS = 99
 
 
@@ -31,6 +32,24 @@ def ibfabric(*arguments: str | Path, status: int = 0,
                             env={**env, "REPLAY": replay}, input=stdin or "", timeout=120)
     assert result.returncode == status, result.stdout + result.stderr
     return result
+
+
+def link(source: Path, directory: Path) -> Path:
+    """A test's own program, linked with all of the command but its main.c."""
+    tool, program = REPO / "tools/ibfabric", directory / source.stem
+    build()
+    subprocess.run(["clang", "-g", "-Wall", "-Werror", "-fsanitize=address,undefined",
+                    "-fno-sanitize-recover=all", "-D_GNU_SOURCE", f"-I{tool}",
+                    f"-I{REPO}/include/uapi", "-o", program, source,
+                    *(BUILD / c.relative_to(tool).with_suffix(".o") for c in tool.glob("*/*.c")),
+                    *libraries()], check=True, timeout=300)
+    return program
+
+
+def libraries() -> list[str]:
+    makefile = (REPO / "tools/ibfabric/Makefile").read_text()
+    names = makefile.split("\nLIBS := ")[1].split("\n")[0].split()
+    return subprocess.check_output(["pkg-config", "--libs", *names], text=True).split()
 
 
 def as_json(*arguments: str | Path, status: int = 0) -> Any:

@@ -121,7 +121,7 @@ def test_names_of_chassis(tmp_path):
     named = ibfabric(dump, "chassis", "--json", "--node-name-map", tmp_path / "map").stdout
     assert [c["name"] for c in json.loads(named)["chassis"]] == ["core1", "core2", "rack 9"]
     assert "chassis core1 slot L12" in ibfabric(dump, "topology", "--dot").stdout
-    assert re.search(r"^L07 +18 +1 +18 +ACTIVE +4X QDR +at-core1-L07-1-18",
+    assert re.search(r"^L07 +18 +1 +18 +INIT +4X QDR +at-core1-L07-1-18",
                      ibfabric(dump, "chassis", "CORE1").stdout, re.M)
     result = ibfabric(dump, "chassis", "core3", status=1)
     assert "no chassis is called 'core3'" in result.stderr

@@ -5,9 +5,8 @@ import re
 
 import pytest
 from bench import REPO
-from sanitized import as_json, ibfabric
+from sanitized import CASES, as_json, ibfabric
 
-CASES = REPO / "tests/tool/cases"
 HEALTHY, SLOW, OTHER = (CASES / f"{name}.topo" for name in ("healthy", "clean", "other-fabric"))
 
 

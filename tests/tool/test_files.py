@@ -68,7 +68,7 @@ def test_a_topology_comes_from_standard_input():
     (SMALL + SMALL, ":41: node 0x0002c90300000a00 is also at line 17"),
     (SMALL[SMALL.index("[1]"):], ":1: a port with no Switch, Ca or Rt line"),
     ("", ": no Switch, Ca or Rt line"),
-    ("SW     1  2 0xe41d2d0300000100 4x SDR   'leaf1'\n", ": this looks like .*ibnetdiscover -p"),
+    ('Ca\t : 0x0002c90300000a00 ports 1 devid 0x1013 vendid 0x2c9 "a"', ": this looks like .* -l"),
     (BASELINE, ": this looks like JSON"),
     (gzip.compress(SMALL.encode()), ": has NUL bytes, so it is compressed"),
     (SMALL.encode("utf-16"), ": has NUL bytes.*UTF-16"),

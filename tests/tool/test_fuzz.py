@@ -2,11 +2,12 @@
 """A short, seeded run of each libFuzzer target."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
 from bench import fat_tree
-from sanitized import BASELINE, BUILD, NAME_MAP, SMALL, build, dump
+from sanitized import BASELINE, BUILD, CASES, NAME_MAP, SMALL, build, dump
 
 
 @pytest.mark.parametrize("target, seed, runs", [
@@ -17,6 +18,8 @@ def test_a_parser_survives_fuzzing(tmp_path, target, seed, runs):
     (tmp_path / "seed").write_text(seed)
     if target == "topofile":
         dump(fat_tree(hosts_per_leaf=1), tmp_path / "tree")
+        for case in "ports-format.txt", "timeout-at-top.topo":
+            shutil.copy(CASES / case, tmp_path)
     result = subprocess.run([BUILD / f"fuzz-{target}", "-seed=1", f"-runs={runs}", "-max_len=2048",
                              "-close_fd_mask=1", "."], cwd=tmp_path, capture_output=True,
                             text=True, errors="replace", timeout=600)

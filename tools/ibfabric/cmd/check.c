@@ -4,6 +4,7 @@
 #include "cmd/command.h"
 #include "cmd/live.h"
 #include "model/errors.h"
+#include "model/regroup.h"
 #include "out/findings.h"
 #include "source/baseline.h"
 #include "source/load.h"
@@ -86,6 +87,8 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	if (since)
 		baseline_load(&baseline, since);
 	list = fabrics_load(LOAD_GAINS | LOAD_EVENTS | LOAD_STARTING | (routing ? LOAD_ROUTES : 0));
+	if (expected)
+		regroup_alike(expected, list);
 	findings = check_fabrics(list, &how);
 	for (size_t i = 0; i < num_ignored; i++)
 		findings_ignore(findings, ignored[i]);

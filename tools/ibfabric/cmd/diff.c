@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
 #include "model/compare.h"
+#include "model/regroup.h"
 #include "out/changes.h"
 #include "source/load.h"
 #include "source/topofile.h"
@@ -9,9 +10,11 @@ static int run(int argc, char **argv)
 {
 	struct fabric *old = topofile_load(argv[0]);
 	struct fabric *list = argc > 1 ? topofile_load(argv[1]) : fabrics_load(LOAD_PORTS);
-	struct fabric *now = closest_fabric(list, old);
 	struct changes changes;
+	struct fabric *now;
 
+	regroup_alike(old, list);
+	now = closest_fabric(list, old);
 	fabric_require_online(now);
 	changes = compare(old, now);
 	print_changes(now, &changes);

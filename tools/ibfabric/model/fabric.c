@@ -24,6 +24,9 @@ void fabrics_free(struct fabric *list)
 		}
 		if (f->chassis)
 			f->free_chassis(f->chassis);
+		for (size_t i = 0; i < f->num_gaps; i++)
+			free(f->gaps[i].text);
+		free(f->gaps);
 		free(f->nodes);
 		free(f->ports);
 		free(f->events);
@@ -49,6 +52,21 @@ void fabric_connect(struct fabric *f)
 
 		p->peer = peer ? node_port(peer, p->peer_num) : NULL;
 	}
+}
+
+void fabric_count(struct fabric *f)
+{
+	f->switch_count = 0;
+	f->ca_count = 0;
+	f->router_count = 0;
+	f->link_count = 0;
+	for_each_node(n, f) {
+		f->switch_count += n->type == IB_FABRIC_NODE_SWITCH;
+		f->ca_count += n->type == IB_FABRIC_NODE_CA;
+		f->router_count += n->type == IB_FABRIC_NODE_ROUTER;
+	}
+	for_each_fabric_port(p, f)
+		f->link_count += port_leads(p);
 }
 
 static int guid_to_node(const void *guid, const void *node)

@@ -97,6 +97,12 @@ struct mad_totals {
 	u64 sent, retried, timed_out, refused;
 };
 
+/* A line of a dump which says that something was not seen. */
+struct gap {
+	unsigned int line;
+	char *text;			/* clean */
+};
+
 struct fabric {
 	struct fabric *next;
 	struct node *nodes;		/* by GUID; lost ones too */
@@ -108,6 +114,9 @@ struct fabric {
 	struct chassis_set *chassis;	/* see fabric_chassis() */
 	void (*free_chassis)(struct chassis_set *set);
 	const char *file;		/* where it came from, if not from the module */
+	struct gap *gaps;		/* of @file */
+	size_t num_gaps;
+	bool guids_guessed;		/* @file has only port GUIDs; see regroup.h */
 	char name[24];			/* fabric0 */
 	char ibdev[64], smi_ibdev[64];
 	u32 index, ibport, smi_ibport, standby_ports, topology_seq;
@@ -129,6 +138,7 @@ struct fabric {
 
 void fabrics_free(struct fabric *list);
 void fabric_connect(struct fabric *f);	/* set the pointers between sorted nodes and ports */
+void fabric_count(struct fabric *f);	/* set the counts of one that has no lost nodes */
 struct node *fabric_node(const struct fabric *f, u64 guid);	/* O(log n); or NULL */
 struct port *node_port(const struct node *n, unsigned int num);	/* or NULL */
 u16 node_lid(const struct node *n);	/* of its first port that has one */

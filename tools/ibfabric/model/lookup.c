@@ -21,10 +21,14 @@ const char *host_str(const char *clean)
 	return strf("%.*s", (int)strcspn(clean, " "), clean);
 }
 
+static bool desc_has_host(const struct node *n)
+{
+	return !strstr(n->desc, "Mellanox Technologies");
+}
+
 bool node_has_host(const struct node *n)
 {
-	return n->type == IB_FABRIC_NODE_CA &&
-	       (n->mapped || !strstr(n->desc, "Mellanox Technologies"));
+	return n->type == IB_FABRIC_NODE_CA && (n->mapped || desc_has_host(n));
 }
 
 /* Either may have a domain that the other lacks. */
@@ -112,7 +116,8 @@ static bool one_host(const struct node *a, const struct node *b)
 {
 	return node_has_host(a) && node_has_host(b) &&
 	       (!strcasecmp(host_str(a->name), host_str(b->name)) ||
-		(*a->desc && !strcasecmp(host_str(a->desc), host_str(b->desc))));
+		(*a->desc && desc_has_host(a) &&
+		 !strcasecmp(host_str(a->desc), host_str(b->desc))));
 }
 
 static bool unambiguous(const struct node_set *set, enum match match)

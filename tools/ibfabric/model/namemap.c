@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "model/namemap.h"
-#include "util/textfile.h"
+#include "util/paste.h"
 
 #define SYSTEM_MAP	"/etc/rdma/ib-node-name-map"
 #define MAX_NAME	255
@@ -71,7 +71,7 @@ char *namemap_parse(struct namemap *map, const char *path, char *text, size_t le
 
 	*map = (struct namemap){};
 	lines_init(&lines, path, text, len);
-	while ((line = lines_next(&lines))) {
+	while ((line = paste_next(&lines))) {
 		if (*line != '#' && !line_is_warning(line))
 			parse_line(map, &lines, line);
 	}

@@ -15,6 +15,7 @@ struct lines {
 	char *next;
 	unsigned int number;	/* of the line last returned */
 	char *error;		/* the first one */
+	bool html;		/* paste_next() has seen the start of a page */
 };
 
 /* @text has a NUL at @len, and gets cut up. False if it is not text. */

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Undoing what mail, terminals and web pages do to a line, where that takes no guess. */
+#ifndef IBFABRIC_UTIL_PASTE_H
+#define IBFABRIC_UTIL_PASTE_H
+
+#include "util/textfile.h"
+
+/* As lines_next(), without quote marks of mail, colours, entities and typography. */
+char *paste_next(struct lines *lines);
+
+#endif
