@@ -222,6 +222,30 @@ static void route_without_switch(void)
 	expect_route(5, TRACE_ARRIVED, 1, 3, 1);
 }
 
+/* Hosts 2 and 3 have two planes each, on switches 0 and 1. */
+static void route_over_planes(void)
+{
+	struct trace trace;
+
+	build(4, 2, 0);
+	for (unsigned int host = 2; host < 4; host++) {
+		f->nodes[host].type = IB_FABRIC_NODE_CA;
+		for (unsigned int plane = 1; plane <= 2; plane++) {
+			cable(host, plane, plane - 1, host - 1);
+			port(host, plane)->guid = host;
+		}
+	}
+	fdb(0)->lft[4] = 2;
+	trace = trace_route(set, port(2, 1), port(3, 2), 4, NULL, NULL);
+	assert(trace.stop.end == TRACE_ARRIVED && trace.count == 2);
+	free(trace.hops);
+
+	port(3, 2)->guid++;
+	trace = trace_route(set, port(2, 1), port(3, 2), 4, NULL, NULL);
+	assert(trace.stop.end == TRACE_WRONG_END);
+	free(trace.hops);
+}
+
 static void route_narrowest(void)
 {
 	struct trace trace;
@@ -479,6 +503,7 @@ static const struct {
 } cases[] = {
 	CASE(unicast_top), CASE(multicast_top), CASE(multicast_masks), CASE(route_ends),
 	CASE(route_without_switch), CASE(route_narrowest), CASE(lids_with_lmc),
+	CASE(route_over_planes),
 	CASE(survey_equals_traces), CASE(tree_whole), CASE(tree_loop), CASE(tree_one_way),
 	CASE(tree_pieces), CASE(tree_port_down), CASE(tree_no_table),
 	CASE(tree_silence_is_no_fault), CASE(tree_random), CASE(sm_verdicts),

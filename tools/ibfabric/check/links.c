@@ -4,6 +4,7 @@
 #include "model/link.h"
 #include "model/names.h"
 #include "model/place.h"
+#include "model/planes.h"
 
 #define PHYS_TRAINING		4
 #define PHYS_ERROR_RECOVERY	6
@@ -18,8 +19,9 @@ static void check_down(struct check *c)
 	struct group down = GROUP(SEV_WARNING, "link_down", "link", "down");
 
 	for_each_checked_port(p, c) {
+		/* While another plane is up, the cable is degraded and not down. */
 		if (link_listed(p) && link_state(p) == IB_FABRIC_PORT_DOWN &&
-		    link_ends_reachable(p) && !p->conflict_guid)
+		    link_ends_reachable(p) && !p->conflict_guid && !link_planes(p).up)
 			finding_item(group_finding(c, &down), NULL, p, "%s (%s)%s", link_str(p),
 				     phys_state_name(p->phys_state), changed_str(p));
 	}

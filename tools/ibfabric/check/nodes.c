@@ -164,6 +164,15 @@ static void check_guids(struct check *c)
 	free(located);
 }
 
+static bool follows_active_plane(const struct port *p)
+{
+	for (const struct port *q = p->node->ports; q < p; q++) {
+		if (q->state == IB_FABRIC_PORT_ACTIVE && ports_one_address(p, q))
+			return true;
+	}
+	return false;
+}
+
 static void check_lids(struct check *c)
 {
 	struct group twins = GROUP(SEV_CRITICAL, "duplicate_lid", "LID",
@@ -175,7 +184,8 @@ static void check_lids(struct check *c)
 
 		/* A port that the SM has not yet made active may still have its old LID. */
 		if (!p->lid || !p->node->reachable ||
-		    (node_is_switch(p->node) ? p->num : p->state != IB_FABRIC_PORT_ACTIVE))
+		    (node_is_switch(p->node) ? p->num : p->state != IB_FABRIC_PORT_ACTIVE) ||
+		    follows_active_plane(p))
 			continue;
 		for (unsigned int lid = p->lid; lid < end; lid++) {
 			if (owner[lid]) {

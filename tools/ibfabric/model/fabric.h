@@ -178,6 +178,13 @@ static inline bool port_cabled(const struct port *p)
 	return p->peer && p->peer->peer == p;
 }
 
+/* The same port, or planes of one XDR port. One that is down may have lost its LID. */
+static inline bool ports_one_address(const struct port *a, const struct port *b)
+{
+	return a == b || (a->node == b->node && !node_is_switch(a->node) && a->guid &&
+			  a->guid == b->guid && (a->lid == b->lid || !port_up(a) || !port_up(b)));
+}
+
 /* Up, between two reachable nodes: a link that ibnetdiscover would print. */
 bool port_linked(const struct port *p);
 /* True at exactly one end of a present or remembered link: the "node" end of events. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/link.h"
 #include "model/names.h"
+#include "model/planes.h"
 
 #define HOUR_MS (3600 * 1000ULL)
 
@@ -128,6 +129,13 @@ static struct rate siblings_rate(const struct port *p)
 	return usual->rate[kind];
 }
 
+bool link_lost_planes(const struct port *p)
+{
+	struct planes planes = link_planes(p);
+
+	return planes.lost && planes.up && (planes.first_up == p || planes.first_up == p->peer);
+}
+
 struct slowness link_slowness(const struct port *p)
 {
 	struct rate active = link_rate(p), here, there, enabled, supported;
@@ -146,8 +154,10 @@ struct slowness link_slowness(const struct port *p)
 	there = siblings_rate(q);
 	slow.expected = bits(here) > bits(there) ? here : there;
 	slow.below_siblings = bits(active) < bits(slow.expected);
+	slow.planes_lost = link_lost_planes(p);
 
-	if ((p->degraded | q->degraded) & (IB_FABRIC_DEGRADED_WIDTH | IB_FABRIC_DEGRADED_SPEED)) {
+	if (slow.planes_lost ||
+	    (p->degraded | q->degraded) & (IB_FABRIC_DEGRADED_WIDTH | IB_FABRIC_DEGRADED_SPEED)) {
 		slow.cause = SLOW_DEGRADED;
 		slow.expected = enabled;
 	} else if (!same_rate(enabled, supported)) {
@@ -177,6 +187,15 @@ static bool holds_back(const struct port *p, struct rate rate)
 	return !(p->width_enabled & BIT(rate.width)) || !(p->speed_enabled & BIT(rate.speed));
 }
 
+static const char *planes_str(const struct port *p)
+{
+	struct planes planes = link_planes(p);
+	const struct port *down = planes.down;
+
+	return strf("degraded: its cable has %u of %u planes%s", planes.up, planes.total,
+		    down ? strf("; %s:%u is down", down->node->name, down->num) : "");
+}
+
 const char *slowness_str(const struct port *p, const struct slowness *slow)
 {
 	const char *rate = rate_str(slow->expected.width, slow->expected.speed);
@@ -184,6 +203,8 @@ const char *slowness_str(const struct port *p, const struct slowness *slow)
 
 	switch (slow->cause) {
 	case SLOW_DEGRADED:
+		if (slow->planes_lost)
+			return planes_str(p);
 		return strf("degraded: both ends enable %s", rate);
 	case SLOW_CONFIGURED:
 		culprit = holds_back(p, slow->expected) ? p : p->peer;

@@ -38,9 +38,11 @@ struct slowness {
 	enum slow_cause cause;
 	struct rate expected;
 	bool below_siblings;	/* whatever the cause */
+	bool planes_lost;	/* of its cable; told only of the first plane that is up */
 };
 
 struct slowness link_slowness(const struct port *p);
+bool link_lost_planes(const struct port *p);	/* as slowness.planes_lost */
 const char *slow_cause_name(enum slow_cause cause);
 const char *slowness_str(const struct port *p, const struct slowness *slow);
 

@@ -13,10 +13,15 @@ struct query {
 	u64 guid, lid;		/* 0 if it cannot be one */
 };
 
+/* A managed switch calls itself MF0;host:model/U1. */
+static bool is_managed(const char *name)
+{
+	return !strncmp(name, "MF0;", 4);
+}
+
 const char *host_str(const char *clean)
 {
-	/* A managed switch calls itself MF0;host:model/U1. */
-	if (!strncmp(clean, "MF0;", 4))
+	if (is_managed(clean))
 		return strf("%.*s", (int)strcspn(clean + 4, ":"), clean + 4);
 	return strf("%.*s", (int)strcspn(clean, " "), clean);
 }
@@ -62,6 +67,7 @@ static enum match match_text(const char *name, const char *text)
 static enum match match_node(const struct node *n, const struct query *q, int *port)
 {
 	enum match by_name, by_desc;
+	enum match by_address = NO_MATCH;
 
 	*port = -1;
 	if (q->guid && n->guid == q->guid)
@@ -70,10 +76,13 @@ static enum match match_node(const struct node *n, const struct query *q, int *p
 		bool guid = q->guid && p->guid == q->guid;
 
 		if (guid || (q->lid && p->lid && q->lid - p->lid < BIT(p->lmc & 7))) {
-			*port = node_is_switch(n) ? -1 : p->num;
-			return guid ? BY_GUID : BY_LID;
+			/* A switch's ports have one address, and so have an adapter's planes. */
+			*port = node_is_switch(n) || by_address != NO_MATCH ? -1 : p->num;
+			by_address = guid ? BY_GUID : BY_LID;
 		}
 	}
+	if (by_address != NO_MATCH)
+		return by_address;
 	by_name = match_text(n->name, q->text);
 	by_desc = n->mapped ? match_text(clean_str(n->desc), q->text) : NO_MATCH;
 	/* A LID that nobody has must not find the node that has it in its name. */
@@ -120,13 +129,25 @@ static bool one_host(const struct node *a, const struct node *b)
 		 !strcasecmp(host_str(a->desc), host_str(b->desc))));
 }
 
+/* Chips say so by their system image GUID, which 'ibnetdiscover -p' does not give. */
+static bool one_box(const struct node *a, const struct node *b)
+{
+	if (!node_is_switch(a) || !node_is_switch(b) || a->sys_image_guid != b->sys_image_guid)
+		return false;
+	if (!strcmp(a->name, b->name))
+		return a->sys_image_guid;
+	return is_managed(a->desc) && is_managed(b->desc) && strcmp(a->desc, b->desc) &&
+	       !strcmp(host_str(a->desc), host_str(b->desc));
+}
+
 static bool unambiguous(const struct node_set *set, enum match match)
 {
 	for (size_t i = 1; i < set->count; i++) {
 		const struct node *a = set->nodes[0], *b = set->nodes[i];
 
 		/* One adapter may be in two fabrics. */
-		if (a->guid != b->guid && (match < BY_HOST || !one_host(a, b)))
+		if (a->guid != b->guid && (match < BY_NAME || !one_box(a, b)) &&
+		    (match < BY_HOST || !one_host(a, b)))
 			return false;
 	}
 	return true;

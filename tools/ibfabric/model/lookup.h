@@ -12,7 +12,7 @@ struct node_set {
 	int port;			/* from NODE:PORT, a port GUID or a CA's LID; else -1 */
 };
 
-/* One node, or all HCAs of one host. Dies if @name[:PORT] is unknown or ambiguous. */
+/* One node, a host's HCAs or a box's chips. Dies if @name[:PORT] is unknown or ambiguous. */
 struct node_set nodes_lookup(struct fabric *list, const char *name);
 /* Every node: switches first, then by name. */
 struct node_set nodes_sorted(struct fabric *list);

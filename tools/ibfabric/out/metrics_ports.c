@@ -327,8 +327,9 @@ static void write_links(const struct rows *links)
 
 	family("link_degraded", "Below what both ends enable: 0 no, 1 width, 2 speed, 3 both.");
 	STAILQ_FOREACH(r, links, next_link)
-		sample_end(port_sample(r), (r->port->degraded | r->port->peer->degraded) &
-			   (IB_FABRIC_DEGRADED_WIDTH | IB_FABRIC_DEGRADED_SPEED));
+		sample_end(port_sample(r), ((r->port->degraded | r->port->peer->degraded) &
+			   (IB_FABRIC_DEGRADED_WIDTH | IB_FABRIC_DEGRADED_SPEED)) |
+			   (link_lost_planes(r->port) ? IB_FABRIC_DEGRADED_WIDTH : 0));
 
 	/* Of one end only: the other may bring a count from an earlier cable. */
 	family("link_down_total", "Times the link left ACTIVE, flaps between sweeps included.");

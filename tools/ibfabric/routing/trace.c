@@ -16,7 +16,9 @@ static enum trace_end cross(const struct port *exit)
 /* With a NULL @to, any port that has @lid will do. */
 static enum trace_end arrive(const struct port *at, const struct port *to, u16 lid)
 {
-	return (to ? at == to : port_has_lid(at, lid)) ? TRACE_ARRIVED : TRACE_WRONG_END;
+	bool arrived = to ? ports_one_address(at, to) : port_has_lid(at, lid);
+
+	return arrived ? TRACE_ARRIVED : TRACE_WRONG_END;
 }
 
 static enum trace_end no_port(enum fdb_no_port why)
@@ -86,7 +88,7 @@ struct trace trace_route(const struct fdbs *set, const struct port *from, const 
 		return trace;
 	}
 	if (!node_is_switch(sw)) {
-		if (from == to)
+		if (ports_one_address(from, to))
 			return trace;
 		trace.stop.end = cross(from);
 		if (trace.stop.end)
