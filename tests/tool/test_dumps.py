@@ -97,6 +97,8 @@ def test_an_unanswered_route_is_followed_to_its_port():
 def test_any_other_unanswered_query_is_quoted(saved, warning):
     assert findings(saved(f"{warning}\n{HEALTHY}"), status=1) == {
         "dump_incomplete": [f"line 1: {warning}"]}
+    [status] = as_json("status", "--from", saved(f"{warning}\n{HEALTHY}"))["fabrics"]
+    assert (status["status"], status["unseen"]["dump_incomplete"]) == ("partial", 1)
 
 
 def test_a_warning_that_loses_nothing_is_no_finding(saved):

@@ -12,7 +12,6 @@ static void check_fabric(struct check *c, bool routing)
 	c->fabric->next = NULL;
 	c->nodes = nodes_sorted(c->fabric);
 	c->fabric->next = next;
-	check_dump(c);
 	check_nodes(c);
 	check_unseen(c);
 	check_links(c);

@@ -7,7 +7,6 @@
 
 /* False if nothing else can be said about the fabric. */
 bool check_view(struct check *c);
-void check_dump(struct check *c);
 void check_nodes(struct check *c);
 void check_unseen(struct check *c);
 void check_links(struct check *c);

@@ -51,6 +51,8 @@ const struct unseen unseen_table[] = {
 	{ SEV_WARNING, "node_silent", "live link", "with no answer from the far end",
 	  .is = far_end_silent },
 	{ SEV_WARNING, "partial", "port", "with a query that failed", .is = NULL },
+	{ SEV_WARNING, "dump_incomplete", "sign", "that the dump lacks a part of the fabric",
+	  .in_dump = true },
 	{ SEV_WARNING, "rate_unknown", "link", "of unknown rate", .is = rate_unknown },
 	{ SEV_OK, "best_rate_unknown", "link", "whose best rate is unknown",
 	  .is = best_rate_unknown },
@@ -85,7 +87,7 @@ size_t unseen_count(const struct unseen *u, const struct fabric *f)
 	if (!fabric_watched(f))
 		return 0;
 	if (!u->is)
-		return unmarked_failures(f);
+		return u->in_dump ? f->num_gaps : unmarked_failures(f);
 	for_each_node(n, f)
 		count += u->by_node ? !!count_ports(u, n) : count_ports(u, n);
 	return count;
@@ -117,16 +119,23 @@ static void report_unmarked(struct check *c, const struct unseen *u)
 			    count_str(count, u->noun), u->text, c->fabric->name);
 }
 
+static void report_gaps(struct check *c, struct group *group)
+{
+	for (size_t i = 0; i < c->fabric->num_gaps; i++)
+		finding_item(group_finding(c, group), NULL, NULL, "line %u: %s",
+			     c->fabric->gaps[i].line, c->fabric->gaps[i].text);
+}
+
 void check_unseen(struct check *c)
 {
 	for_each_unseen(u) {
 		struct group group = GROUP(u->severity, u->kind, u->noun, u->text);
 
-		if (!u->is) {
+		if (u->in_dump)
+			report_gaps(c, &group);
+		else if (!u->is)
 			report_unmarked(c, u);
-			continue;
-		}
-		for (size_t i = 0; i < c->nodes.count; i++)
+		for (size_t i = 0; u->is && i < c->nodes.count; i++)
 			report_node(c, &group, u, c->nodes.nodes[i]);
 		group_end(&group);
 	}

@@ -12,7 +12,8 @@ struct unseen {
 	enum severity severity;
 	const char *kind;		/* of its finding, and its label in the metrics */
 	const char *noun, *text;	/* what follows a count */
-	bool (*is)(const struct port *p);	/* NULL: only the module knows where */
+	bool (*is)(const struct port *p);	/* NULL: no port is known */
+	bool in_dump;			/* without @is: a dump's gaps, not the module's failures */
 	bool by_node;			/* counts nodes that have such ports */
 };
 
