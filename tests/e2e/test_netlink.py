@@ -63,8 +63,10 @@ def test_a_dump_is_flagged_only_when_the_topology_changed_under_it(bench):
 
     quiet = {"ports": ports, "interrupted": False, "errors": [0, errno.ENODEV, errno.EINVAL]}
     assert dump() == quiet
-    subnet.pull("host3")
-    assert dump() == quiet | {"interrupted": True}
+    for change in (lambda: subnet.pull("host3"), lambda: subnet.set_rate("host2", "1X", "SDR"),
+                   subnet.move_lids):
+        change()
+        assert dump() == quiet | {"interrupted": True}
 
 
 def test_another_network_namespace_has_no_family(bench):

@@ -120,19 +120,19 @@ static void verify_events(struct rig *rig, unsigned int kinds, unsigned int mann
 
 static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner)
 {
-	struct ibf_refresh refresh = manner & REFRESH ? IBF_REFRESH_ALL : RIG_QUIET;
+	unsigned int refresh_s = manner & REFRESH ? RIG_REFRESH : RIG_QUIET;
 	unsigned int changes = 1 + rig_below(rig, 5);
 	bool traps = kinds & CHANGE_TRAPS;
 
 	rig_clear(rig);
 	if ((manner & MIDWAY) && (!traps || rig_one_in(rig, 2)))
-		rig_begin_sweep(rig, rig_one_in(rig, 3) ? IBF_REFRESH_ALL : RIG_QUIET);
+		rig_begin_sweep(rig, rig_one_in(rig, 3) ? RIG_REFRESH : RIG_QUIET);
 	if ((manner & MIDWAY) && (manner & COUNTERS))
 		rig_begin_round(rig, RIG_QUIET);
 	if (manner & OFFLINE) {
 		rig_stop(rig);
 		if (rig_one_in(rig, 2))
-			rig_commit(rig, IBF_COMMIT_OFFLINE);
+			ibf_schedule_go_offline(&rig->schedule);
 		rig_start(rig, rig->fake.root);
 	}
 	while (changes--) {
@@ -145,7 +145,7 @@ static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner
 
 	/* A route that went and came back within a timeout leaves ports unread, and no trap. */
 	if (!traps || (manner & REFRESH) || (rig->timeouts && !(manner & ONE_WAY))) {
-		rig_begin_sweep(rig, refresh);
+		rig_begin_sweep(rig, refresh_s);
 		rig_run(rig);
 	}
 	if (manner & COUNTERS) {
@@ -194,7 +194,7 @@ static void discovery_finds_exactly_the_graph(struct kunit *test)
 		CHECK(rig, rig->smps == quiet_cost(rig), "%u SMPs in a quiet sweep", rig->smps);
 		CHECK(rig, !rig->changed && !rig->nr_events && !rig->misdirected, "quiet sweep");
 
-		rig_sweep(rig, IBF_REFRESH_ALL);
+		rig_sweep(rig, RIG_REFRESH);
 		CHECK(rig, !rig->changed && !rig->nr_events && !rig->misdirected, "refresh");
 	}
 }

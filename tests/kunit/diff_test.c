@@ -39,7 +39,7 @@ static void a_host_cable_goes_and_returns(struct kunit *test)
 	struct tree t = tree_discover(rig);
 	const struct ibf_event *event;
 
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.host[3], 1))->last_change, 0);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.host[3], 1))->last_change, 0);
 	fake_kill(t.host[3]);
 	sweep_for(rig, 2);
 	event = expect_link(rig, 0, EVENT(LINK_DOWN), P(t.leaf[1], 2));
@@ -47,8 +47,8 @@ static void a_host_cable_goes_and_returns(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, event->state, DOWN);
 	KUNIT_EXPECT_FALSE(test, event->switch_lost);
 	expect_node(rig, 1, EVENT(NODE_LOST), t.host[3]);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.host[3], 1))->state, DOWN);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.host[3], 1))->last_change, rig->now);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.host[3], 1))->state, DOWN);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.host[3], 1))->last_change, rig_unix_s(rig));
 	sweep_for(rig, 0);
 
 	fake_revive(t.host[3]);
@@ -57,8 +57,8 @@ static void a_host_cable_goes_and_returns(struct kunit *test)
 	event = expect_link(rig, 1, EVENT(LINK_UP), P(t.leaf[1], 2));
 	KUNIT_EXPECT_EQ(test, event->width, IB_FABRIC_WIDTH_4X);
 	KUNIT_EXPECT_EQ(test, event->speed, IB_FABRIC_SPEED_EDR);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.host[3], 1))->link_down_count, 1);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.leaf[1], 2))->link_down_count, 1);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.host[3], 1))->link_down_count, 1);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.leaf[1], 2))->link_down_count, 1);
 }
 
 static void a_link_is_named_by_the_lower_guid_then_port(struct kunit *test)
@@ -99,8 +99,8 @@ static void a_dead_leaf_leaves_its_host_links_unknown(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig->events[1].type, EVENT(LINK_DOWN));
 	KUNIT_EXPECT_EQ(test, rig->events[2].type, EVENT(LINK_DOWN));
 	KUNIT_EXPECT_EQ(test, rig->nodes_lost, 3);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.leaf[1], 3))->state, DOWN);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.host[2], 1))->state, UNKNOWN);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.leaf[1], 3))->state, DOWN);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.host[2], 1))->state, UNKNOWN);
 
 	fake_revive(t.leaf[1]);
 	sweep_for(rig, 5);
@@ -153,7 +153,7 @@ static void a_link_that_was_never_active_does_not_go_down(struct kunit *test)
 	/* Host 3 is last known as active when another takes its place. */
 	fake_kill(t.host[3]);
 	add_behind(rig, P(t.leaf[1], 2), IB_FABRIC_NODE_CA, 1);
-	rig_sweep(rig, IBF_REFRESH_ALL);
+	rig_sweep(rig, RIG_REFRESH);
 
 	new = add_behind(rig, P(t.leaf[1], 5), IB_FABRIC_NODE_SWITCH, 2);
 	fake_plug(P(new, 2), P(t.host[3], 1), INIT);
@@ -168,9 +168,9 @@ static void what_happened_offline_is_told_afterwards(struct kunit *test)
 	struct tree t = tree_discover(rig);
 
 	rig_stop(rig);
-	rig_commit(rig, IBF_COMMIT_OFFLINE);
+	ibf_schedule_go_offline(&rig->schedule);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.leaf[1], 1))->state, UNKNOWN);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.leaf[1], 1))->state, UNKNOWN);
 
 	fake_kill(t.host[0]);
 	rig_discover(rig, P(t.host[2], 1));
@@ -192,7 +192,7 @@ static void flaps_between_sweeps_are_told_once(struct kunit *test)
 	rig_round(rig, RIG_QUIET);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 1);
 	KUNIT_EXPECT_EQ(test, expect_link(rig, 0, EVENT(LINK_FLAP), P(t.leaf[1], 2))->count, 2);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.host[3], 1))->link_down_count, 2);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.host[3], 1))->link_down_count, 2);
 	rig_round(rig, RIG_QUIET);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
 }

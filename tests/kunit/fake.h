@@ -5,8 +5,9 @@
 
 #include <kunit/test.h>
 
-#include "compat.h"
-#include "wire.h"
+#include "util/compat.h"
+#include "wire/query.h"
+#include "wire/smp.h"
 
 #define FAKE_MAX_NODES	80
 #define FAKE_EVENTS	(IB_FABRIC_EVENT_PEER_CHANGED + 1)

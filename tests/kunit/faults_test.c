@@ -41,8 +41,8 @@ static void one_lost_query_raises_no_event(struct kunit *test)
 		rig->tamper = lose_some;
 		for (episode = 0; episode < EPISODES; episode++) {
 			rig->budget = 1;
-			rig_sweep(rig, rig_one_in(rig, 2) ? IBF_REFRESH_ALL : RIG_QUIET);
-			CHECK(rig, !rig->nr_events && !rig->sweep.blind, "in the loss");
+			rig_sweep(rig, rig_one_in(rig, 2) ? RIG_REFRESH : RIG_QUIET);
+			CHECK(rig, !rig->nr_events && !rig_is_blind(rig), "in the loss");
 			rig->budget = 0;
 			rig_sweep(rig, RIG_QUIET);
 			CHECK(rig, !rig->nr_events, "after the loss");
@@ -93,7 +93,7 @@ static void silence_is_never_down(struct kunit *test)
 			for (i = 1 + rig_below(rig, 3); i; i--)
 				toggle_silence(rig);
 
-			rig_sweep(rig, IBF_REFRESH_ALL);
+			rig_sweep(rig, RIG_REFRESH);
 			verify_views(rig);
 			CHECK(rig, !link_events(rig), "silence raised a link event");
 			fake_for_each_node(node, &rig->fake, i)
@@ -101,7 +101,7 @@ static void silence_is_never_down(struct kunit *test)
 				      (node->was_reachable && node->hops < 0), "%s", node->desc);
 		}
 		end_silence(rig);
-		rig_sweep(rig, IBF_REFRESH_ALL);
+		rig_sweep(rig, RIG_REFRESH);
 		verify_healthy(rig);
 		CHECK(rig, rig->nr_events == rig->told[EVENT(NODE_FOUND)], "a false event");
 	}
@@ -125,7 +125,7 @@ static void silence_during_traps_loses_no_other_node(struct kunit *test)
 			rig_steps(rig, 40);
 		}
 		rig_run(rig);
-		rig_begin_sweep(rig, IBF_REFRESH_ALL);
+		rig_begin_sweep(rig, RIG_REFRESH);
 		rig_run(rig);
 
 		verify_views(rig);
@@ -156,12 +156,12 @@ static void a_standby_takes_over_without_events(struct kunit *test)
 	for_each_seed(rig) {
 		rig_discover(rig, random_fabric(rig, false));
 		for (episode = 0; episode < EPISODES; episode++) {
-			rig_begin_sweep(rig, rig_one_in(rig, 2) ? IBF_REFRESH_ALL : RIG_QUIET);
+			rig_begin_sweep(rig, rig_one_in(rig, 2) ? RIG_REFRESH : RIG_QUIET);
 			rig_begin_round(rig, RIG_QUIET);
 			rig_steps(rig, 100);
 			rig_stop(rig);
 			if (rig_one_in(rig, 2))
-				rig_commit(rig, IBF_COMMIT_OFFLINE);
+				ibf_schedule_go_offline(&rig->schedule);
 			rig_start(rig, random_standby(rig));
 			rig_run(rig);
 			verify_healthy(rig);
@@ -192,17 +192,17 @@ static void busy_nodes_are_not_lost(struct kunit *test)
 				rig_stop(rig);
 				rig_start(rig, random_standby(rig));
 			} else {
-				rig_begin_sweep(rig, episode % 2 ? IBF_REFRESH_ALL : RIG_QUIET);
+				rig_begin_sweep(rig, episode % 2 ? RIG_REFRESH : RIG_QUIET);
 			}
 			set_busy(rig, 0);
 			rig_steps(rig, 30);
 			set_busy(rig, 3);
 			rig_run(rig);
-			CHECK(rig, !rig->nr_events && !rig->sweep.blind, "%u events",
+			CHECK(rig, !rig->nr_events && !rig_is_blind(rig), "%u events",
 			      rig->nr_events);
 		}
 		set_busy(rig, 0);
-		rig_sweep(rig, IBF_REFRESH_ALL);
+		rig_sweep(rig, RIG_REFRESH);
 		verify_healthy(rig);
 		CHECK(rig, !rig->nr_events, "%u events afterwards", rig->nr_events);
 	}
@@ -245,11 +245,11 @@ static void a_twin_displaces_nobody(struct kunit *test)
 				rig_stop(rig);
 				rig_discover(rig, rig->fake.root);
 			} else {
-				rig_sweep(rig, i % 2 ? IBF_REFRESH_ALL : RIG_QUIET);
+				rig_sweep(rig, i % 2 ? RIG_REFRESH : RIG_QUIET);
 			}
-			CHECK(rig, rig_node(rig, twin)->view.conflict, "sweep %u", i);
-			CHECK(rig, rig_port(rig, known)->view.peer == rig_port(rig, known->peer),
-			      "sweep %u", i);
+			CHECK(rig, rig_node(rig, twin)->view.facts.conflict, "sweep %u", i);
+			CHECK(rig, rig_port(rig, known)->view.facts.peer ==
+			      &rig_port(rig, known->peer)->view, "sweep %u", i);
 			CHECK(rig, rig->nr_events == rig->told[EVENT(LINK_UP)], "sweep %u", i);
 		}
 		fake_kill(twin);
@@ -289,7 +289,7 @@ static bool lie(struct rig *rig, struct ibf_query *q)
 
 	/* Lies of the local port only end the run early. */
 	if (!rig_one_in(rig, rig->budget) ||
-	    (q->channel == IBF_SMP_DIRECTED && !q->route.hops && !rig_one_in(rig, 8)))
+	    (ibf_attr_is_directed(q->attr) && !q->route.hops && !rig_one_in(rig, 8)))
 		return true;
 
 	q->retried = rig_one_in(rig, 4);
@@ -306,7 +306,7 @@ static bool lie(struct rig *rig, struct ibf_query *q)
 		prandom_bytes_state(&rig->random, data, IBF_MAD_SIZE - IBF_DATA_OFFSET);
 		break;
 	default:
-		if (q->attr == IBF_SMP_NODE_INFO)
+		if (ibf_smp_is_node_info(q->attr))
 			lie_about_identity(rig, data);
 		else
 			data[32] = (data[32] & 0xf0) | rig_below(rig, 6);
@@ -316,28 +316,28 @@ static bool lie(struct rig *rig, struct ibf_query *q)
 
 static void restart_if_blind(struct rig *rig)
 {
-	if (!rig->sweep.blind)
+	if (!rig_is_blind(rig))
 		return;
 	rig_stop(rig);
-	if (rig->swept && rig_one_in(rig, 2))
-		rig_commit(rig, IBF_COMMIT_OFFLINE);
+	if (rig_one_in(rig, 2))
+		ibf_schedule_go_offline(&rig->schedule);
 	rig_start(rig, rig->fake.root);
 }
 
 static void run_hostile_episode(struct rig *rig)
 {
 	rig_clear(rig);
-	if (!rig->sweeping) {
-		rig_begin_sweep(rig, rig_one_in(rig, 2) ? IBF_REFRESH_ALL : RIG_QUIET);
+	if (!rig->schedule.progress.sweep.running) {
+		rig_begin_sweep(rig, rig_one_in(rig, 2) ? RIG_REFRESH : RIG_QUIET);
 		rig_begin_round(rig, RIG_QUIET);
 	}
 	rig_steps(rig, 100);
 	random_change(rig, ANY_CHANGE);
 	rig_run(rig);
-	CHECK(rig, rig->smps + rig->pmas <= 100 * rig->max_ports, "%u queries", rig->smps);
-	CHECK(rig, rig->sweep.blind || rig->topo.nr_ports <= rig->max_ports + 1, "%u ports",
-	      rig->topo.nr_ports);
-	rig->now += 10;
+	CHECK(rig, rig->smps + rig->pmas <= 100 * rig->config.max_ports, "%u queries", rig->smps);
+	CHECK(rig, rig_is_blind(rig) || rig->topo->nr_ports <= rig->config.max_ports + 1,
+	      "%u ports", rig->topo->nr_ports);
+	rig_wait(rig, 10000);
 	restart_if_blind(rig);
 }
 
@@ -349,8 +349,8 @@ static void hostile_replies_leave_the_invariants_whole(struct kunit *test)
 
 	for_each_seed(rig) {
 		rig_start(rig, random_fabric(rig, false));
-		rig->max_ports = fake_ports(rig) + rig_below(rig, 300);
-		rig->retain_s = rig_one_in(rig, 2) ? 15 : 1000;
+		rig->config.max_ports = fake_ports(rig) + rig_below(rig, 300);
+		rig->config.retain_s = rig_one_in(rig, 2) ? 15 : 1000;
 		if (rig_one_in(rig, 2))
 			rig_run(rig);
 		rig->tamper = lie;
@@ -360,11 +360,11 @@ static void hostile_replies_leave_the_invariants_whole(struct kunit *test)
 			run_hostile_episode(rig);
 
 		rig->tamper = NULL;
-		rig->max_ports = 131072;
+		rig->config.max_ports = 131072;
 		rig_run(rig);
 		/* A node of a false shape is lost in one sweep, and replaced in the next. */
 		for (episode = 0; episode < 3; episode++) {
-			rig_sweep(rig, IBF_REFRESH_ALL);
+			rig_sweep(rig, RIG_REFRESH);
 			restart_if_blind(rig);
 			rig_run(rig);
 		}
@@ -379,17 +379,17 @@ static void known_nodes_keep_their_place(struct kunit *test)
 
 	for_each_seed(rig) {
 		rig_start(rig, random_fabric(rig, true));
-		rig->max_ports = 1 + rig_below(rig, fake_ports(rig));
+		rig->config.max_ports = 1 + rig_below(rig, fake_ports(rig));
 		rig_run(rig);
 		for (episode = 0; episode < EPISODES; episode++) {
 			random_change(rig,
 				      episode % 3 ? CHANGE_PLUG | CHANGE_RECABLE : CHANGE_PULL);
-			rig_sweep(rig, rig_one_in(rig, 2) ? IBF_REFRESH_ALL : RIG_QUIET);
-			CHECK(rig, rig->topo.nr_ports <= rig->max_ports, "%u ports",
-			      rig->topo.nr_ports);
+			rig_sweep(rig, rig_one_in(rig, 2) ? RIG_REFRESH : RIG_QUIET);
+			CHECK(rig, rig->topo->nr_ports <= rig->config.max_ports, "%u ports",
+			      rig->topo->nr_ports);
 			CHECK(rig, !(episode % 3) || !rig->nodes_lost, "a node made way");
 		}
-		rig->max_ports = 131072;
+		rig->config.max_ports = 131072;
 		rig_sweep(rig, RIG_QUIET);
 		verify_healthy(rig);
 	}
@@ -457,15 +457,15 @@ static unsigned int verify_counters(struct rig *rig)
 	struct ibf_node *node;
 	struct ibf_port *port;
 
-	ibf_for_each_node_from(node, &rig->topo, 0) {
+	ibf_for_each_node_from(node, rig->topo, 0) {
 		struct fake_node *real = fake_find(&rig->fake, node->info.guid);
 
 		ibf_for_each_port(port, node) {
-			if (!ibf_counters_mask(&port->counters))
+			if (!port->view.counters.read_at)
 				continue;
-			CHECK(rig, port->counters.reading.value[IB_FABRIC_COUNTER_XMIT_DATA] ==
+			CHECK(rig, port->view.counters.reading.value[IB_FABRIC_COUNTER_XMIT_DATA] ==
 			      real->ports[port->num].xmit_data, "%s:%u", real->desc, port->num);
-			read += port->counters.status == IB_FABRIC_PMA_OK;
+			read += port->view.counters.status == IB_FABRIC_PMA_OK;
 		}
 	}
 	return read;
@@ -480,18 +480,18 @@ static void counters_stay_with_their_port_as_lids_move(struct kunit *test)
 		rig_discover(rig, random_fabric(rig, false));
 		rig_round(rig, RIG_QUIET);
 		read = verify_counters(rig);
-		CHECK(rig, read >= 2 && !rig->round.failures, "%u ports were read", read);
+		CHECK(rig, read >= 2 && !rig->schedule.round.failures, "%u ports were read", read);
 		for (episode = 0; episode < EPISODES; episode++) {
-			rig_begin_round(rig, IBF_REFRESH_ALL);
+			rig_begin_round(rig, RIG_REFRESH);
 			rig_steps(rig, 100);
 			swap_lids(rig);
 			rig_run(rig);
 			verify_counters(rig);
 			CHECK(rig, !rig->nr_events, "%u events", rig->nr_events);
 			/* A LID that leaves and returns within one job cannot be caught. */
-			rig_sweep(rig, IBF_REFRESH_ALL);
+			rig_sweep(rig, RIG_REFRESH);
 		}
-		rig_round(rig, IBF_REFRESH_ALL);
+		rig_round(rig, RIG_REFRESH);
 		verify_healthy(rig);
 		CHECK(rig, verify_counters(rig) == read, "some ports are no longer read");
 	}

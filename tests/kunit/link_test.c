@@ -2,9 +2,9 @@
 /* Widths, speeds and rates, from the bytes of PortInfo; and the escaping of text. */
 #include <kunit/test.h>
 
-#include "compat.h"
-#include "link.h"
-#include "text.h"
+#include "util/compat.h"
+#include "wire/link.h"
+#include "wire/text.h"
 
 #define W(name)	BIT(IB_FABRIC_WIDTH_##name)
 #define S(name)	BIT(IB_FABRIC_SPEED_##name)
@@ -20,15 +20,17 @@ struct speed_bytes {
 	bool fdr10;
 };
 
+/* One that has the FDR10 attribute. */
+static const struct ibf_node_info node = { .device_id = 0xcb20 };
+
 static struct ibf_link decode(const u8 *data, bool fdr10)
 {
-	static const u8 vendor[64] = { [7] = 1, [11] = 1, [15] = 1 };
+	static const u8 vendor[64] = { [7] = 1, [11] = 1, [15] = 1 }, none[64];
 	struct ibf_port_info info;
 	struct ibf_link link;
 
-	ibf_wire_port_info(data, &info);
-	if (fdr10)
-		ibf_wire_fdr10(vendor, &info);
+	ibf_smp_port_info(data, &node, 1, &info);
+	IBF_SMP(MLNX_PORT_INFO)->decode(fdr10 ? vendor : none, &info.extra.fdr10);
 	ibf_link_decode(&info, &info, &link);
 	return link;
 }
@@ -111,14 +113,16 @@ static void port_0_governs_a_switch_port(struct kunit *test)
 	static const u8 external[64] = { [31] = 0x02, [32] = 4, [35] = 0x40, [62] = 0x40 };
 	static const u8 port0[64] = { [22] = 0x40, [32] = 4 };
 	struct ibf_port_info info, caps;
+	struct ibf_gate gate = { &node, &info, &caps };
 	struct ibf_link link;
 
-	ibf_wire_port_info(external, &info);
-	ibf_wire_port_info(port0, &caps);
+	ibf_smp_port_info(external, &node, 1, &info);
+	ibf_smp_port_info(port0, &node, 0, &caps);
 	ibf_link_decode(&info, &caps, &link);
 	KUNIT_EXPECT_EQ(test, link.speed.active, IB_FABRIC_SPEED_HDR);
-	KUNIT_EXPECT_FALSE(test, ibf_link_may_be_fdr10(&info, &caps));
-	KUNIT_EXPECT_TRUE(test, ibf_link_may_be_fdr10(&info, &info));
+	KUNIT_EXPECT_FALSE(test, IBF_SMP(MLNX_PORT_INFO)->gate(&gate));
+	gate.caps = &info;
+	KUNIT_EXPECT_TRUE(test, IBF_SMP(MLNX_PORT_INFO)->gate(&gate));
 
 	ibf_link_decode(&info, NULL, &link);
 	KUNIT_EXPECT_EQ(test, link.width.active, IB_FABRIC_WIDTH_4X);

@@ -2,8 +2,8 @@
 /* Each counter at its place on the wire, and the capabilities that choose among them. */
 #include <kunit/test.h>
 
-#include "compat.h"
-#include "pma.h"
+#include "util/compat.h"
+#include "wire/pma.h"
 
 #define ID(name)	IB_FABRIC_COUNTER_##name
 #define ALL		GENMASK(IB_FABRIC_COUNTER_MAX, 1)
@@ -50,25 +50,57 @@ static void put_bits(u8 *data, unsigned int bit, unsigned int bits, u64 value)
 		data[bit / 8] |= (value >> bits & 1) << (7 - bit % 8);
 }
 
+static const struct ibf_attr *attr_of(bool extended)
+{
+	const struct ibf_attr *attr;
+
+	ibf_for_each_attr(attr, ibf_pma_attrs)
+		if (be16_to_cpu(attr->id) == (extended ? 0x1d : 0x12))
+			return attr;
+	return NULL;
+}
+
+static struct ibf_pma_layout layout_for(u16 mask, u32 word)
+{
+	struct ibf_pma_layout layout;
+	u8 data[192] = { 1, 1 };
+
+	put_unaligned_be16(mask, data + 2);
+	put_unaligned_be32(word, data + 4);
+	ibf_pma_layout(ibf_pma_caps(data), &layout);
+	return layout;
+}
+
+static unsigned long taken_from(const struct ibf_pma_layout *layout, bool extended)
+{
+	unsigned long ids = 0;
+	unsigned int id;
+
+	ibf_for_each_counter(id)
+		if (&ibf_pma_attrs[layout->row[id]] == attr_of(extended))
+			ids |= BIT(id);
+	return ids;
+}
+
 /* With only one counter set on the wire, only that one may read other than zero. */
 static void expect_alone(struct kunit *test, unsigned int row, bool extended, u64 value, bool full)
 {
-	struct ibf_reading reading = { .saturated = full ? 0 : BIT(places[row].id) };
+	struct ibf_reading reading = { .saturated = { full ? 0 : BIT(places[row].id) } };
+	struct ibf_pma_layout layout = layout_for(extended ? 0x9200 : 0x9000, 0x40);
 	u8 data[192] = { 0xff, 0xff, 0xff, 0xff };
 	unsigned int id;
 
 	if (extended) {
 		put_bits(data, 8 * places[row].byte, 64, value);
-		ibf_pma_counters_ext(data, ALL, &reading);
 	} else {
 		data[18] = 0xff;
 		put_bits(data, places[row].bit, places[row].bits, value);
-		ibf_pma_counters(data, ALL, &reading);
 	}
+	ibf_pma_decode(attr_of(extended), data, &layout, &reading);
 	ibf_for_each_counter(id)
 		KUNIT_EXPECT_EQ_MSG(test, reading.value[id], id == places[row].id ? value : 0, "%s",
 				    places[row].name);
-	KUNIT_EXPECT_EQ(test, reading.saturated, full ? BIT(places[row].id) : 0);
+	KUNIT_EXPECT_EQ(test, reading.saturated[0], full ? BIT(places[row].id) : 0);
 }
 
 static void every_counter_has_its_name(struct kunit *test)
@@ -104,15 +136,16 @@ static void port_counters_extended(struct kunit *test)
 	}
 }
 
-static void counters_outside_the_mask_are_left_alone(struct kunit *test)
+static void counters_outside_the_layout_are_left_alone(struct kunit *test)
 {
+	struct ibf_pma_layout layout = layout_for(0x0400, 0);
 	struct ibf_reading reading = {};
 	u8 data[192];
 
 	memset(data, 0xff, sizeof(data));
-	ibf_pma_counters_ext(data, TRAFFIC, &reading);
-	ibf_pma_counters(data, ERRORS, &reading);
-	KUNIT_EXPECT_EQ(test, reading.saturated, TRAFFIC | ERRORS);
+	ibf_pma_decode(attr_of(true), data, &layout, &reading);
+	ibf_pma_decode(attr_of(false), data, &layout, &reading);
+	KUNIT_EXPECT_EQ(test, reading.saturated[0], TRAFFIC | ERRORS);
 	KUNIT_EXPECT_EQ(test, reading.value[ID(XMIT_DATA)], U64_MAX);
 	KUNIT_EXPECT_EQ(test, reading.value[ID(SYMBOL_ERROR)], 0xffff);
 	KUNIT_EXPECT_EQ(test, reading.value[ID(XMIT_WAIT)], 0);
@@ -138,22 +171,17 @@ static void class_port_info_chooses_the_attributes(struct kunit *test)
 		{ 0x1400, 0x40, 0, TRAFFIC | ERRORS | WAIT },
 		{ 0x9200, 0x52, 0, ALL },
 		{ 0x0000, 0x40, TRAFFIC | ERRORS, 0 },
+		{ 0x9000, 0x40, TRAFFIC | ERRORS | WAIT | QP1, 0 },
 	};
 	struct ibf_pma_layout layout;
-	u8 data[192] = { 1, 1 };
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
-		put_unaligned_be16(cases[i].mask, data + 2);
-		put_unaligned_be32(cases[i].word, data + 4);
-		layout = ibf_pma_class_port_info(data);
-		KUNIT_EXPECT_EQ_MSG(test, layout.basic, cases[i].basic, "row %u", i);
-		KUNIT_EXPECT_EQ_MSG(test, layout.extended, cases[i].extended, "row %u", i);
+		layout = layout_for(cases[i].mask, cases[i].word);
+		KUNIT_EXPECT_EQ_MSG(test, taken_from(&layout, false), cases[i].basic, "row %u", i);
+		KUNIT_EXPECT_EQ_MSG(test, taken_from(&layout, true), cases[i].extended, "row %u",
+				    i);
 	}
-
-	layout = ibf_pma_without_extended((struct ibf_pma_layout){ .extended = ALL });
-	KUNIT_EXPECT_EQ(test, layout.basic, TRAFFIC | ERRORS | WAIT | QP1);
-	KUNIT_EXPECT_EQ(test, layout.extended, 0);
 }
 
 static void decodes_a_redirection(struct kunit *test)
@@ -182,7 +210,7 @@ static struct kunit_case pma_cases[] = {
 	KUNIT_CASE(every_counter_has_its_name),
 	KUNIT_CASE(port_counters),
 	KUNIT_CASE(port_counters_extended),
-	KUNIT_CASE(counters_outside_the_mask_are_left_alone),
+	KUNIT_CASE(counters_outside_the_layout_are_left_alone),
 	KUNIT_CASE(class_port_info_chooses_the_attributes),
 	KUNIT_CASE(decodes_a_redirection),
 	{}

@@ -3,10 +3,13 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "discover/publish.h"
 #include "rig.h"
 
 /* Far more than any fabric here needs: what passes it would never end. */
 #define MAX_STEPS	400000
+
+#define to_rig(s)	container_of(s, struct rig, schedule)
 
 int rig_suite_init(struct kunit_suite *suite)
 {
@@ -19,6 +22,101 @@ void rig_suite_exit(struct kunit_suite *suite)
 	ibf_topology_cache_exit();
 }
 
+static void note_end(struct rig *rig, const struct ibf_event *event,
+		     const struct ibf_event_end *end)
+{
+	struct fake_node *node = fake_find(&rig->fake, end->guid);
+	bool down = event->type == EVENT(LINK_DOWN) || event->type == EVENT(LINK_FLAP);
+
+	if (!node)
+		return;
+	if (!ibf_event_is_link(event)) {
+		node->events[event->type]++;
+	} else if (end->port <= node->num_ports) {
+		node->ports[end->port].events[event->type]++;
+		node->ports[end->port].downs_told += down;
+	}
+}
+
+static void note_event(struct rig *rig, const struct ibf_event *event)
+{
+	pr_debug("event %u: %s:%u %s:%u\n", event->type, event->node.desc, event->node.port,
+		 event->peer.desc, event->peer.port);
+	if (rig->nr_events < RIG_MAX_EVENTS)
+		rig->events[rig->nr_events] = *event;
+	rig->nr_events++;
+	rig->told[event->type]++;
+	note_end(rig, event, &event->node);
+	note_end(rig, event, &event->peer);
+}
+
+static ktime_t monotonic_time(struct ibf_schedule *s)
+{
+	return to_rig(s)->now;
+}
+
+static u64 time_of_day(struct ibf_schedule *s)
+{
+	return to_rig(s)->boot_ms + ktime_to_ms(to_rig(s)->now);
+}
+
+static u32 random_number(struct ibf_schedule *s)
+{
+	return prandom_u32_state(&to_rig(s)->random);
+}
+
+static bool is_dying(struct ibf_schedule *s)
+{
+	return false;
+}
+
+static void drop_dirs(struct ibf_schedule *s, const struct ibf_node_view *node)
+{
+	CHECK(to_rig(s), ibf_view_find(&s->topo.view, node->facts.info.guid) != node,
+	      "readers can find a node that is about to be freed");
+}
+
+/* This takes the module long, so readers see whatever is published now. */
+static void sync_dirs(struct ibf_schedule *s)
+{
+	struct ibf_node *node, *tmp;
+
+	verify_published(to_rig(s));
+	list_for_each_entry_safe(node, tmp, &s->topo.unsynced, commit.unsynced)
+		list_del_init(&node->commit.unsynced);
+}
+
+static void committed(struct ibf_schedule *s, struct ibf_commit *commit, bool was_away)
+{
+	struct rig *rig = to_rig(s);
+	struct ibf_event *event, *tmp;
+
+	pr_debug("commit %u\n", commit->kind);
+	list_for_each_entry_safe(event, tmp, &commit->news.events, entry) {
+		note_event(rig, event);
+		kfree(event);
+	}
+	rig->changed |= commit->changed;
+	rig->nodes_lost += commit->news.nodes_lost;
+	verify_commit(rig);
+}
+
+static void nobody_waits(struct ibf_schedule *s)
+{
+}
+
+static const struct ibf_schedule_ops ops = {
+	.now		= monotonic_time,
+	.unix_ms	= time_of_day,
+	.random		= random_number,
+	.is_dying	= is_dying,
+	.drop_dirs	= drop_dirs,
+	.sync_dirs	= sync_dirs,
+	.committed	= committed,
+	.round_ended	= nobody_waits,
+	.rescanned	= nobody_waits,
+};
+
 static void set_up(struct rig *rig, struct kunit *test, u32 seed)
 {
 	memset(rig, 0, sizeof(*rig));
@@ -26,18 +124,19 @@ static void set_up(struct rig *rig, struct kunit *test, u32 seed)
 	rig->seed = seed;
 	prandom_seed_state(&rig->random, seed);
 	rig->window = 8;
-	rig->max_ports = 131072;
-	rig->retain_s = 604800;
-	rig->now = 1700000000;
-	ibf_topology_init(&rig->topo);
-	ibf_sweep_init(&rig->sweep, &rig->topo);
-	ibf_round_init(&rig->round, &rig->sweep);
+	rig->config.max_ports = 131072;
+	rig->config.retain_s = 604800;
+	rig->now = ktime_set(100, 0);
+	rig->boot_ms = 1700000000000;
+	rig->transport = rig_transport;
+	rig->topo = &rig->schedule.topo;
+	ibf_schedule_init(&rig->schedule, &ops, &rig->config);
 }
 
 static void tear_down(struct rig *rig)
 {
 	rig_stop(rig);
-	ibf_topology_destroy(&rig->topo);
+	ibf_topology_destroy(rig->topo);
 	fake_free(&rig->fake);
 }
 
@@ -98,9 +197,9 @@ struct fake_node *rig_add(struct rig *rig, u8 type, u8 num_ports)
 
 struct ibf_node *rig_node(struct rig *rig, const struct fake_node *node)
 {
-	struct ibf_node *found = ibf_topology_find(&rig->topo, node->guid);
+	struct ibf_node *found = ibf_topology_find(rig->topo, node->guid);
 
-	CHECK(rig, found && found->view.listed, "%s is not shown", node->desc);
+	CHECK(rig, found && found->commit.shown, "%s is not shown", node->desc);
 	return found;
 }
 
@@ -109,121 +208,49 @@ struct ibf_port *rig_port(struct rig *rig, const struct fake_port *port)
 	struct ibf_node *node = rig_node(rig, port->node);
 
 	CHECK(rig, port->num <= node->info.num_ports && node->ports[port->num] &&
-	      node->ports[port->num]->view.listed, "%s:%u is not shown", port->node->desc,
+	      node->ports[port->num]->commit.shown, "%s:%u is not shown", port->node->desc,
 	      port->num);
 	return node->ports[port->num];
 }
 
 void rig_start(struct rig *rig, struct fake_port *root)
 {
+	struct ibf_observer observer = { .port_guid = fake_port_guid(root) };
 	struct ibf_node_info local;
 	u8 data[64] = {};
 
 	rig->fake.root = root;
 	fake_node_info(root, data);
-	KUNIT_ASSERT_TRUE(rig->test, ibf_wire_node_info(data, &local));
-	CHECK(rig, !ibf_sweep_start(&rig->sweep, &local), "the sweep does not start");
-	rig->sweeping = true;
-	rig->discovering = true;
-}
-
-static void land(struct rig *rig, struct rig_flight *flight)
-{
-	flight->flying = false;
-	rig->nr_flying--;
-	flight->q.complete(&flight->q);
+	KUNIT_ASSERT_TRUE(rig->test, ibf_smp_node_info(data, &local));
+	ibf_stage_observer(rig->topo, &observer);
+	CHECK(rig, !ibf_schedule_start(&rig->schedule, &rig->transport, &local), "no start");
 }
 
 /* As when the local port goes away, at any moment. */
 void rig_stop(struct rig *rig)
 {
-	struct rig_flight *flight;
-
-	ibf_sweep_stop(&rig->sweep);
-	ibf_round_stop(&rig->round);
-	for (flight = rig->flights; rig->nr_flying; flight++) {
-		flight->q.result = IBF_UNSENT;
-		if (flight->flying)
-			land(rig, flight);
-	}
-	rig->sweeping = false;
-	rig->counting = false;
-	rig->urgent = false;
-	rig->uncommitted = false;
+	ibf_schedule_stop(&rig->schedule);
+	rig_cancel_all(rig);
 }
 
-static void note_end(struct rig *rig, const struct ibf_event *event,
-		     const struct ibf_event_end *end)
+void rig_begin_sweep(struct rig *rig, unsigned int refresh_s)
 {
-	struct fake_node *node = fake_find(&rig->fake, end->guid);
-	bool down = event->type == EVENT(LINK_DOWN) || event->type == EVENT(LINK_FLAP);
-
-	if (!node)
-		return;
-	if (!ibf_event_is_link(event)) {
-		node->events[event->type]++;
-	} else if (end->port <= node->num_ports) {
-		node->ports[end->port].events[event->type]++;
-		node->ports[end->port].downs_told += down;
-	}
+	pr_debug("sweep %u\n", refresh_s);
+	rig->config.refresh_interval_s = refresh_s;
+	rig_wait(rig, 1);
+	atomic64_set(&rig->schedule.sweep_after, rig->now);
+	ibf_schedule_run(&rig->schedule);
 }
 
-static void note_event(struct rig *rig, const struct ibf_event *event)
+void rig_begin_round(struct rig *rig, unsigned int refresh_s)
 {
-	pr_debug("event %u: %s:%u %s:%u\n", event->type, event->node.desc, event->node.port,
-		 event->peer.desc, event->peer.port);
-	if (rig->nr_events < RIG_MAX_EVENTS)
-		rig->events[rig->nr_events] = *event;
-	rig->nr_events++;
-	rig->told[event->type]++;
-	note_end(rig, event, &event->node);
-	note_end(rig, event, &event->peer);
-}
-
-void rig_commit(struct rig *rig, enum ibf_commit_kind kind)
-{
-	struct ibf_commit commit = {
-		.kind = kind,
-		.now = rig->now,
-		.retain_s = rig->retain_s,
-		.max_ports = rig->max_ports,
-	};
-	struct ibf_event *event, *next;
-	struct ibf_node *node, *tmp;
-	unsigned int rank;
-
-	pr_debug("commit %u\n", kind);
-	ibf_view_commit(&rig->topo, &commit);
-	list_for_each_entry_safe(node, tmp, &rig->topo.unsynced, unsynced)
-		list_del_init(&node->unsynced);
-	ibf_topology_reap(&rig->topo);
-
-	for (rank = 0; rank < IBF_RANKS; rank++) {
-		list_for_each_entry_safe(event, next, &commit.events[rank], entry) {
-			note_event(rig, event);
-			kfree(event);
-		}
-	}
-	rig->changed |= commit.changed;
-	rig->nodes_lost += commit.nodes_lost;
-	rig->urgent = false;
-	rig->uncommitted = rig->sweep.nr_due;
-	verify_commit(rig);
-}
-
-void rig_begin_sweep(struct rig *rig, struct ibf_refresh refresh)
-{
-	pr_debug("sweep %llx\n", refresh.span);
-	ibf_sweep_begin(&rig->sweep, &refresh);
-	rig->sweeping = true;
-}
-
-void rig_begin_round(struct rig *rig, struct ibf_refresh refresh)
-{
-	pr_debug("round %llx\n", refresh.span);
+	pr_debug("round %u\n", refresh_s);
 	fake_survey(&rig->fake);
-	ibf_round_begin(&rig->round, &refresh);
-	rig->counting = true;
+	rig->config.refresh_interval_s = refresh_s;
+	rig->config.counter_interval_ms = 10;
+	rig_wait(rig, 20);
+	ibf_schedule_run(&rig->schedule);
+	rig->config.counter_interval_ms = 0;
 }
 
 void rig_trap(struct rig *rig, const struct fake_node *node)
@@ -233,147 +260,35 @@ void rig_trap(struct rig *rig, const struct fake_node *node)
 	};
 
 	if (fake_is_switch(node))
-		ibf_hint_trap(&rig->sweep, &msg);
+		ibf_schedule_report(&rig->schedule, &msg);
 }
 
-static bool fill_query(struct rig *rig, struct ibf_query *q)
-{
-	bool round_first = rig->counting && rig_one_in(rig, 2);
-
-	if (ibf_sweep_next(&rig->sweep, q, true))
-		return true;
-	if (!round_first && ibf_sweep_next(&rig->sweep, q, false))
-		return true;
-	if (rig->counting &&
-	    (ibf_round_next_smp(&rig->round, q) || ibf_round_next_pma(&rig->round, q)))
-		return true;
-	return round_first && ibf_sweep_next(&rig->sweep, q, false);
-}
-
-static bool send_one(struct rig *rig)
-{
-	struct rig_flight *flight = rig->flights;
-	unsigned int i, to_node = 0;
-
-	if (rig->nr_flying >= rig->window || rig->sweep.blind)
-		return false;
-	while (flight->flying)
-		flight++;
-	memset(&flight->q, 0, offsetof(struct ibf_query, reply));
-	if (!fill_query(rig, &flight->q))
-		return false;
-
-	flight->flying = true;
-	flight->answered = false;
-	rig->nr_flying++;
-	rig->pmas += flight->q.channel == IBF_PMA;
-	rig->smps += flight->q.channel != IBF_PMA;
-
-	for (i = 0; flight->q.node && i < rig->window; i++)
-		to_node += rig->flights[i].flying && rig->flights[i].q.node == flight->q.node;
-	CHECK(rig, to_node <= 2 && flight->q.route.hops <= 63, "%u queries to a node at %u hops",
-	      to_node, flight->q.route.hops);
-	return true;
-}
-
-static void answer(struct rig *rig, struct ibf_query *q)
-{
-	struct fake_node *node;
-
-	ibf_wire_encode(q, rig->smps + rig->pmas, 0, q->reply);
-	CHECK(rig, q->reply[3] == 0x01, "method %#x is no Get", q->reply[3]);
-	node = fake_answer(&rig->fake, q->reply, q->to.lid, q->to.qpn);
-	if (node && (!rig->tamper || rig->tamper(rig, q)))
-		q->result = ibf_wire_check(q);
-	else
-		q->result = IBF_TIMEOUT;
-
-	rig->timeouts += q->result == IBF_TIMEOUT;
-	rig->misdirected += node && q->node && q->node->info.guid != node->guid;
-	pr_debug("%*phD attribute %#x port %u: %s gives %u\n", q->route.hops, q->route.path,
-		 q->attr, q->port, node ? node->desc : "nobody", q->result);
-}
-
-/* A query is answered at one moment and completed at another; a timeout takes longer. */
-static void deliver_one(struct rig *rig)
-{
-	struct rig_flight *flight = rig->flights;
-	unsigned int skip = rig_below(rig, rig->nr_flying);
-
-	while (!flight->flying || skip--)
-		flight++;
-	if (!flight->answered)
-		answer(rig, &flight->q);
-	flight->answered = true;
-	if (rig->nr_flying == 1 || (flight->q.result == IBF_TIMEOUT ? rig_one_in(rig, 8) :
-								      !rig_one_in(rig, 4)))
-		land(rig, flight);
-}
-
-static bool try_commit(struct rig *rig)
-{
-	if (rig->sweep.nr_urgent && rig->urgent && rig->impatient && rig_one_in(rig, 8)) {
-		ibf_sweep_defer_new(&rig->sweep);
-		return !rig->sweep.nr_urgent;
-	}
-	if (rig->sweep.nr_urgent)
-		return false;
-	if (rig->sweeping && !rig->sweep.nr_due) {
-		rig_commit(rig, rig->swept ? IBF_COMMIT_WHOLE : IBF_COMMIT_FIRST);
-		rig->swept = true;
-		rig->sweeping = false;
-		rig->discovering = false;
-		return true;
-	}
-	if (!rig->urgent && !(rig->uncommitted && !rig->sweep.nr_due))
-		return false;
-	rig_commit(rig, IBF_COMMIT_PARTIAL);
-	return true;
-}
-
-static bool try_hints(struct rig *rig)
-{
-	if (!list_empty(&rig->sweep.hints[true]) && !rig->discovering &&
-	    (!rig->nr_flying || rig_one_in(rig, 4))) {
-		ibf_hint_admit(&rig->sweep, true);
-		rig->urgent = true;
-		return true;
-	}
-	if (list_empty(&rig->sweep.hints[false]) || rig->counting || rig->sweep.nr_due)
-		return false;
-	ibf_hint_admit(&rig->sweep, false);
-	rig->uncommitted = true;
-	return true;
-}
-
-static bool try_end_round(struct rig *rig)
-{
-	if (!rig->counting || !ibf_round_is_done(&rig->round))
-		return false;
-	rig->counting = false;
-	return true;
-}
-
-/* Returns false when nothing is left to do, or the local port has proved useless. */
+/*
+ * One step of the worker, and then a few answers, or else the time until it
+ * wants the next. Returns false when it wants none, or the local port has proved useless.
+ */
 bool rig_step(struct rig *rig)
 {
+	struct ibf_schedule *s = &rig->schedule;
+	ktime_t wake_at = ibf_schedule_run(s);
+
 	CHECK(rig, ++rig->steps < MAX_STEPS, "the work does not end");
-	rig->sweep.max_ports = rig->max_ports;
-	while (send_one(rig))
-		;
-	if (rig->sweep.blind)
+	if (rig_is_blind(rig))
 		return false;
-	if (ibf_sweep_settle(&rig->sweep) || try_commit(rig) || try_hints(rig) ||
-	    try_end_round(rig))
-		return true;
-	if (rig->nr_flying) {
-		deliver_one(rig);
+	if (rig_flying(rig)) {
+		rig_wait(rig, rig->impatient && rig_one_in(rig, 4) ? 5000 : 1 + rig_below(rig, 8));
+		do {
+			rig_deliver_one(rig);
+		} while (rig_flying(rig) && rig_one_in(rig, 3));
 		return true;
 	}
 
-	if (!rig->sweep.nr_due && !rig->counting)
+	CHECK(rig, rig->starving || !(s->sweep.nr_due || s->progress.round.running),
+	      "%u nodes are due, but nothing is sent", s->sweep.nr_due);
+	if (wake_at == KTIME_MAX)
 		return false;
-	CHECK(rig, rig->starving, "%u nodes are due, but nothing is sent", rig->sweep.nr_due);
+	CHECK(rig, wake_at > rig->now, "the worker would spin");
+	rig->now = wake_at;
 	return true;
 }
 
@@ -391,7 +306,7 @@ void rig_run(struct rig *rig)
 	while (rig_step(rig))
 		cond_resched();
 	rig->steps = 0;
-	if (!rig->sweep.blind)
+	if (!rig_is_blind(rig))
 		verify_idle(rig);
 }
 
@@ -402,18 +317,18 @@ void rig_discover(struct rig *rig, struct fake_port *root)
 	rig_run(rig);
 }
 
-void rig_sweep(struct rig *rig, struct ibf_refresh refresh)
+void rig_sweep(struct rig *rig, unsigned int refresh_s)
 {
 	rig_clear(rig);
-	rig_begin_sweep(rig, refresh);
+	rig_begin_sweep(rig, refresh_s);
 	rig_run(rig);
 }
 
 /* With whatever the round makes the sweep look at. */
-void rig_round(struct rig *rig, struct ibf_refresh refresh)
+void rig_round(struct rig *rig, unsigned int refresh_s)
 {
 	rig_clear(rig);
-	rig_begin_round(rig, refresh);
+	rig_begin_round(rig, refresh_s);
 	rig_run(rig);
 }
 

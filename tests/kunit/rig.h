@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Runs the sweep and the counter round on a fake fabric, like the scheduler without its clock. */
+/* Runs the module's scheduler on a fake fabric, with a clock that only the rig moves. */
 #ifndef RIG_H
 #define RIG_H
 
 #include <linux/prandom.h>
 
-#include "counters.h"
-#include "diff.h"
+#include "discover/schedule.h"
 #include "fake.h"
 
 #define RIG_MAX_WINDOW	16
 #define RIG_MAX_EVENTS	32
-#define RIG_QUIET	((struct ibf_refresh){})
+#define RIG_FLIGHTS	(IBF_LANES * RIG_MAX_WINDOW)
+
+/* Values of refresh_interval_s: a pass rereads nothing beside its routine, or all. */
+#define RIG_QUIET	UINT_MAX
+#define RIG_REFRESH	0
 
 #define DOWN	IB_FABRIC_PORT_DOWN
 #define INIT	IB_FABRIC_PORT_INIT
@@ -34,27 +37,23 @@ struct rig_flight {
  * struct rig - the module's device-free half, and the fabric that it looks at
  * @test: the running case
  * @fake: the fabric
- * @topo: under test
- * @sweep: under test
- * @round: under test
+ * @schedule: under test
+ * @topo: its graph
+ * @config: the parameters. No pass begins by itself unless a test sets its interval.
  * @seed: of @random
  * @random: decides, among other things, the order in which queries are answered and completed
- * @window: most queries under way
- * @max_ports: the parameter
- * @retain_s: the parameter
- * @now: the time of the next commit
+ * @window: most queries under way in each lane
+ * @now: the monotonic clock
+ * @boot_ms: the time of day when that was zero
  * @tamper: may change a reply; returns false to lose it
  * @budget: for @tamper's own use
  * @starving: allocations may fail
- * @impatient: commits do not always wait for new nodes to be explored
+ * @impatient: seconds may pass between two steps, so that commits do not wait for new nodes
+ * @no_credits: LID-routed queries never leave the local port
+ * @transport: what the scheduler sends with
  * @flights: queries
- * @nr_flying: those under way
- * @sweeping: a whole sweep is running
- * @discovering: it is the first from this local port
- * @counting: a round is running
- * @urgent: urgent hints were admitted and are not committed
- * @uncommitted: the same for other work
- * @swept: there has been a whole sweep
+ * @in_lane: how many are under way
+ * @verified_seq: of the view that was last checked
  * @steps: since the rig was last idle
  * @smps: sent since the last rig_clear()
  * @pmas: the same
@@ -69,22 +68,23 @@ struct rig_flight {
 struct rig {
 	struct kunit *test;
 	struct fake fake;
-	struct ibf_topology topo;
-	struct ibf_sweep sweep;
-	struct ibf_round round;
+	struct ibf_schedule schedule;
+	struct ibf_topology *topo;
+	struct ibf_config config;
 
 	u32 seed;
 	struct rnd_state random;
 	unsigned int window;
-	u32 max_ports, retain_s;
-	time64_t now;
+	ktime_t now;
+	u64 boot_ms;
 	bool (*tamper)(struct rig *rig, struct ibf_query *q);
 	unsigned int budget;
-	bool starving, impatient;
+	bool starving, impatient, no_credits;
 
-	struct rig_flight flights[RIG_MAX_WINDOW];
-	unsigned int nr_flying;
-	bool sweeping, discovering, counting, urgent, uncommitted, swept;
+	struct ibf_transport transport;
+	struct rig_flight flights[RIG_FLIGHTS];
+	unsigned int in_lane[IBF_LANES];
+	u32 verified_seq;
 	unsigned int steps;
 
 	unsigned int smps, pmas, timeouts, misdirected;
@@ -102,6 +102,32 @@ static inline bool rig_one_in(struct rig *rig, u32 n)
 {
 	return !rig_below(rig, n);
 }
+
+static inline unsigned int rig_flying(const struct rig *rig)
+{
+	return rig->in_lane[IBF_LANE_SMP] + rig->in_lane[IBF_LANE_PMA];
+}
+
+static inline void rig_wait(struct rig *rig, u64 ms)
+{
+	rig->now = ktime_add_ms(rig->now, ms);
+}
+
+static inline time64_t rig_unix_s(const struct rig *rig)
+{
+	return div_u64(rig->boot_ms + ktime_to_ms(rig->now), MSEC_PER_SEC);
+}
+
+static inline bool rig_is_blind(const struct rig *rig)
+{
+	return rig->schedule.sweep.blind;
+}
+
+/* rig_transport.c */
+extern const struct ibf_transport rig_transport;
+
+void rig_deliver_one(struct rig *rig);
+void rig_cancel_all(struct rig *rig);
 
 /* rig.c */
 int rig_suite_init(struct kunit_suite *suite);
@@ -125,20 +151,20 @@ void rig_clear(struct rig *rig);
 struct fake_node *rig_add(struct rig *rig, u8 type, u8 num_ports);
 void rig_start(struct rig *rig, struct fake_port *root);
 void rig_stop(struct rig *rig);
-void rig_commit(struct rig *rig, enum ibf_commit_kind kind);
-void rig_begin_sweep(struct rig *rig, struct ibf_refresh refresh);
-void rig_begin_round(struct rig *rig, struct ibf_refresh refresh);
+void rig_begin_sweep(struct rig *rig, unsigned int refresh_s);
+void rig_begin_round(struct rig *rig, unsigned int refresh_s);
 void rig_trap(struct rig *rig, const struct fake_node *node);
 bool rig_step(struct rig *rig);
 void rig_steps(struct rig *rig, unsigned int most);
 void rig_run(struct rig *rig);
 void rig_discover(struct rig *rig, struct fake_port *root);
-void rig_sweep(struct rig *rig, struct ibf_refresh refresh);
-void rig_round(struct rig *rig, struct ibf_refresh refresh);
+void rig_sweep(struct rig *rig, unsigned int refresh_s);
+void rig_round(struct rig *rig, unsigned int refresh_s);
 struct ibf_node *rig_node(struct rig *rig, const struct fake_node *node);
 struct ibf_port *rig_port(struct rig *rig, const struct fake_port *port);
 
 /* verify.c */
+void verify_published(struct rig *rig);
 void verify_commit(struct rig *rig);
 void verify_idle(struct rig *rig);
 void verify_views(struct rig *rig);

@@ -8,7 +8,7 @@
 
 static const struct ibf_counters *counters_of(struct rig *rig, const struct fake_port *port)
 {
-	return &rig_port(rig, port)->counters;
+	return &rig_port(rig, port)->view.counters;
 }
 
 static void expect_read(struct rig *rig, const struct fake_port *port)
@@ -21,7 +21,7 @@ static void expect_read(struct rig *rig, const struct fake_port *port)
 static void expect_unread(struct rig *rig, const struct fake_port *port, u8 status)
 {
 	KUNIT_EXPECT_EQ(rig->test, counters_of(rig, port)->status, status);
-	KUNIT_EXPECT_EQ(rig->test, ibf_counters_mask(counters_of(rig, port)), 0);
+	KUNIT_EXPECT_FALSE(rig->test, ibf_has_counter(counters_of(rig, port), XMIT_DATA));
 }
 
 static void reads_every_linked_port(struct kunit *test)
@@ -43,10 +43,10 @@ static void reads_every_linked_port(struct kunit *test)
 		node->pma_caps2 = BIT(1);
 	}
 	KUNIT_EXPECT_EQ(test, rig->pmas, LIDS + 2 * LINKED_PORTS);
-	KUNIT_EXPECT_EQ(test, rig->round.failures, 0);
+	KUNIT_EXPECT_EQ(test, rig->schedule.round.failures, 0);
 
 	/* With the additional counters, one attribute has them all. */
-	rig_round(rig, IBF_REFRESH_ALL);
+	rig_round(rig, RIG_REFRESH);
 	rig_round(rig, RIG_QUIET);
 	KUNIT_EXPECT_EQ(test, rig->pmas, LINKED_PORTS);
 	KUNIT_EXPECT_EQ(test, rig->smps, LIDS);
@@ -64,13 +64,13 @@ static void gains_resets_and_saturation(struct kunit *test)
 	narrow->xmit_data += BIT_ULL(40);
 	rig_round(rig, RIG_QUIET);
 	KUNIT_EXPECT_EQ(test, counters_of(rig, wide)->gain[XMIT_DATA], BIT_ULL(40));
-	KUNIT_EXPECT_EQ(test, counters_of(rig, wide)->reading.saturated, 0);
-	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->reading.saturated, BIT(XMIT_DATA));
+	KUNIT_EXPECT_EQ(test, counters_of(rig, wide)->reading.saturated[0], 0);
+	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->reading.saturated[0], BIT(XMIT_DATA));
 
 	narrow->xmit_data = 5;
 	rig_round(rig, RIG_QUIET);
 	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->gain[XMIT_DATA], 5);
-	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->reading.saturated, 0);
+	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->reading.saturated[0], 0);
 }
 
 static void a_bad_agent_affects_only_its_own_ports(struct kunit *test)
@@ -91,7 +91,7 @@ static void a_bad_agent_affects_only_its_own_ports(struct kunit *test)
 	expect_unread(rig, P(t.host[1], 1), IB_FABRIC_PMA_REFUSED);
 	expect_unread(rig, P(t.host[2], 1), IB_FABRIC_PMA_REFUSED);
 	expect_read(rig, P(t.host[3], 1));
-	KUNIT_EXPECT_EQ(test, rig->round.failures, 4 + 1 + 1);
+	KUNIT_EXPECT_EQ(test, rig->schedule.round.failures, 4 + 1 + 1);
 	KUNIT_EXPECT_EQ(test, rig->timeouts, 1);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
 }
@@ -105,14 +105,35 @@ static void a_dead_agent_is_backed_off(struct kunit *test)
 	t.leaf[1]->pma = FAKE_PMA_SILENT;
 	for (i = 0; i < 10; i++) {
 		rig_round(rig, RIG_QUIET);
-		KUNIT_EXPECT_EQ(test, rig->round.failures, 4);
+		KUNIT_EXPECT_EQ(test, rig->schedule.round.failures, 4);
 		tried |= rig->timeouts << i;
 	}
 	KUNIT_EXPECT_EQ(test, tried, BIT(0) | BIT(1) | BIT(3) | BIT(7));
 
 	t.leaf[1]->pma = FAKE_PMA_WORKS;
-	rig_round(rig, IBF_REFRESH_ALL);
+	rig_round(rig, RIG_REFRESH);
 	expect_read(rig, P(t.leaf[1], 1));
+}
+
+static void an_unsent_query_is_not_held_against_the_agent(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	unsigned int i;
+
+	rig->no_credits = true;
+	for (i = 0; i < 4; i++)
+		rig_round(rig, RIG_QUIET);
+	expect_unread(rig, P(t.leaf[1], 1), IB_FABRIC_PMA_TIMEOUT);
+	KUNIT_EXPECT_TRUE(test, counters_of(rig, P(t.leaf[1], 1))->unsent);
+	KUNIT_EXPECT_EQ(test, rig->schedule.round.failures, LINKED_PORTS);
+	KUNIT_EXPECT_EQ(test, rig->schedule.round.timeouts, 0);
+
+	rig->no_credits = false;
+	rig_round(rig, RIG_QUIET);
+	expect_read(rig, P(t.leaf[1], 1));
+	KUNIT_EXPECT_FALSE(test, counters_of(rig, P(t.leaf[1], 1))->unsent);
+	KUNIT_EXPECT_EQ(test, rig->schedule.round.failures, 0);
 }
 
 static void a_duplicate_lid_shows_no_foreign_counters(struct kunit *test)
@@ -149,7 +170,7 @@ static void no_pma_query_leaves_a_port_in_init(struct kunit *test)
 	fake_plug(P(t.host[0], 1), P(t.leaf[0], 1), INIT);
 	rig_discover(rig, P(t.host[0], 1));
 	rig_round(rig, RIG_QUIET);
-	KUNIT_EXPECT_EQ(test, rig->pmas + rig->round.failures, 0);
+	KUNIT_EXPECT_EQ(test, rig->pmas + rig->schedule.round.failures, 0);
 }
 
 static struct kunit_case round_cases[] = {
@@ -157,6 +178,7 @@ static struct kunit_case round_cases[] = {
 	KUNIT_CASE(gains_resets_and_saturation),
 	KUNIT_CASE(a_bad_agent_affects_only_its_own_ports),
 	KUNIT_CASE(a_dead_agent_is_backed_off),
+	KUNIT_CASE(an_unsent_query_is_not_held_against_the_agent),
 	KUNIT_CASE(a_duplicate_lid_shows_no_foreign_counters),
 	KUNIT_CASE(a_round_notices_a_hung_host),
 	KUNIT_CASE(no_pma_query_leaves_a_port_in_init),

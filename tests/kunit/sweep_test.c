@@ -11,11 +11,11 @@ static void discovers_a_tree(struct kunit *test)
 	struct rig *rig = test->priv;
 	struct tree t = tree_discover(rig);
 
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.nodes[SWITCH], 4);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.nodes[CA], 4);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.links, 8);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.nodes[SWITCH], 4);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.nodes[CA], 4);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.links, 8);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
-	KUNIT_EXPECT_MEMEQ(test, &rig_node(rig, t.host[3])->view.route, &route, 5);
+	KUNIT_EXPECT_MEMEQ(test, &rig_node(rig, t.host[3])->view.facts.route, &route, 5);
 }
 
 static void a_quiet_sweep_spares_the_hosts(struct kunit *test)
@@ -47,8 +47,8 @@ static void odd_cabling(struct kunit *test)
 
 	rig_discover(rig, P(local, 2));
 	verify_healthy(rig);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.links, 8);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.nodes[SWITCH], 2);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.links, 8);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.nodes[SWITCH], 2);
 	KUNIT_EXPECT_NULL(test, rig_node(rig, host)->ports[2]);
 }
 
@@ -60,14 +60,14 @@ static void hosts_back_to_back(struct kunit *test)
 	add_behind(rig, P(local, 1), CA, 1);
 	rig_discover(rig, P(local, 1));
 	verify_healthy(rig);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.nodes[CA], 2);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.nodes[CA], 2);
 
 	rig_reset(rig, 0);
 	local = rig_add(rig, CA, 2);
 	fake_plug(P(local, 1), P(local, 2), INIT);
 	rig_discover(rig, P(local, 1));
 	verify_healthy(rig);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.links, 1);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.links, 1);
 }
 
 static void a_chain_ends_at_63_hops(struct kunit *test)
@@ -81,9 +81,9 @@ static void a_chain_ends_at_63_hops(struct kunit *test)
 		last = add_behind(rig, P(last, 2), SWITCH, 3);
 	rig_discover(rig, P(local, 1));
 	verify_views(rig);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.nodes[SWITCH], 63);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.truncated, 1);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.failures, 0);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.nodes[SWITCH], 63);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.truncated, 1);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.failures, 0);
 
 	/* A short cut brings the rest within reach, and takes it away again. */
 	fake_plug(P(first, 3), P(rig->fake.nodes[3], 3), ACTIVE);
@@ -95,7 +95,7 @@ static void a_chain_ends_at_63_hops(struct kunit *test)
 	verify_views(rig);
 	KUNIT_EXPECT_EQ(test, last->events[EVENT(NODE_LOST)], 1);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 2);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.truncated, 1);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.truncated, 1);
 }
 
 static void fdr10_is_told_from_qdr(struct kunit *test)
@@ -115,7 +115,7 @@ static void fdr10_is_told_from_qdr(struct kunit *test)
 
 static bool refuse_port_1(struct rig *rig, struct ibf_query *q)
 {
-	if (q->route.hops == 1 && q->attr == 0x15 && q->port == 1)
+	if (q->route.hops == 1 && q->attr == IBF_SMP(PORT_INFO) && q->port == 1)
 		q->reply[5] = 0x1c;
 	return true;
 }
@@ -128,8 +128,8 @@ static void a_refused_port_does_not_hide_the_speed_of_others(struct kunit *test)
 	rig->window = 1;
 	rig->tamper = refuse_port_1;
 	rig_discover(rig, P(t.host[1], 1));
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.leaf[0], 1))->state, UNKNOWN);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.leaf[0], 3))->link.speed.active,
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.leaf[0], 1))->state, UNKNOWN);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.leaf[0], 3))->link.speed.active,
 			IB_FABRIC_SPEED_EDR);
 }
 
@@ -142,7 +142,7 @@ static void a_refusal_of_the_modifier_is_refreshed(struct kunit *test)
 	rig_discover(rig, P(t.host[0], 1));
 	verify_healthy(rig);
 	t.leaf[1]->old_sma = false;
-	rig_sweep(rig, IBF_REFRESH_ALL);
+	rig_sweep(rig, RIG_REFRESH);
 	rig_sweep(rig, RIG_QUIET);
 	verify_healthy(rig);
 }
@@ -155,12 +155,12 @@ static void a_silent_host_is_tried_ever_less(struct kunit *test)
 	int i;
 
 	t.host[3]->silent = true;
-	rig_sweep(rig, IBF_REFRESH_ALL);
+	rig_sweep(rig, RIG_REFRESH);
 	verify_views(rig);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 1);
 	KUNIT_EXPECT_EQ(test, t.host[3]->events[EVENT(NODE_LOST)], 1);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.host[3], 1))->state, UNKNOWN);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.failures, 1);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.host[3], 1))->state, UNKNOWN);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.failures, 1);
 
 	for (i = 0; i < 31; i++) {
 		rig_sweep(rig, RIG_QUIET);
@@ -170,7 +170,7 @@ static void a_silent_host_is_tried_ever_less(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, tried, BIT(0) | BIT(2) | BIT(6) | BIT(14) | BIT(30));
 
 	t.host[3]->silent = false;
-	rig_sweep(rig, IBF_REFRESH_ALL);
+	rig_sweep(rig, RIG_REFRESH);
 	verify_healthy(rig);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 1);
 }
@@ -182,9 +182,9 @@ static void a_lost_port_info_is_unknown(struct kunit *test)
 
 	P(t.leaf[1], 2)->mute = true;
 	rig_sweep(rig, RIG_QUIET);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.leaf[1], 2))->state, UNKNOWN);
-	KUNIT_EXPECT_EQ(test, view_of(rig, P(t.host[3], 1))->state, ACTIVE);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.failures, 1);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.leaf[1], 2))->state, UNKNOWN);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.host[3], 1))->state, ACTIVE);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.failures, 1);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
 
 	P(t.leaf[1], 2)->mute = false;
@@ -200,7 +200,7 @@ static void silence_of_the_first_switch_is_our_own_fault(struct kunit *test)
 
 	t.leaf[0]->silent = true;
 	rig_sweep(rig, RIG_QUIET);
-	KUNIT_EXPECT_TRUE(test, rig->sweep.blind);
+	KUNIT_EXPECT_TRUE(test, rig_is_blind(rig));
 	KUNIT_EXPECT_FALSE(test, rig->changed);
 }
 
@@ -294,45 +294,6 @@ static void a_hurried_commit_revives_no_old_link(struct kunit *test)
 	}
 }
 
-static void a_link_in_init_is_read_again(struct kunit *test)
-{
-	struct rig *rig = test->priv;
-	struct tree t = tree_discover(rig);
-	unsigned int delay;
-
-	fake_pull(P(t.host[3], 1));
-	fake_plug(P(t.host[3], 1), P(t.leaf[1], 2), INIT);
-	rig_sweep(rig, RIG_QUIET);
-	for (delay = 100; delay <= 400; delay *= 2) {
-		KUNIT_EXPECT_EQ(test, ibf_hint_settling_delay(&rig->sweep), delay);
-		if (delay == 400)
-			fake_activate(P(t.host[3], 1));
-		ibf_hint_settling(&rig->sweep);
-		rig_run(rig);
-	}
-	verify_healthy(rig);
-	KUNIT_EXPECT_EQ(test, rig->told[EVENT(LINK_UP)], 1);
-	KUNIT_EXPECT_EQ(test, ibf_hint_settling_delay(&rig->sweep), 0);
-}
-
-static void the_refresh_comes_round_in_its_interval(struct kunit *test)
-{
-	struct rig *rig = test->priv;
-	struct tree t = tree_discover(rig);
-	struct ibf_refresh refresh = {};
-	unsigned int i;
-
-	for (i = 0; i < rig->fake.nr_nodes; i++)
-		rig->fake.nodes[i]->desc[0] = 'N';
-	P(t.host[3], 1)->lid = 77;
-	for (i = 0; i < 30; i++) {
-		ibf_refresh_advance(&refresh, 10000, 300000);
-		KUNIT_EXPECT_LE(test, refresh.span, BIT_ULL(32) / 25);
-		rig_sweep(rig, refresh);
-	}
-	verify_healthy(rig);
-}
-
 static void a_switch_replaced_by_a_larger_one_with_its_guid(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -350,42 +311,18 @@ static void a_switch_replaced_by_a_larger_one_with_its_guid(struct kunit *test)
 	verify_healthy(rig);
 }
 
-static void lost_nodes_are_kept_for_retain_s(struct kunit *test)
-{
-	struct rig *rig = test->priv;
-	struct tree t = tree_discover(rig);
-	time64_t seen = rig->now;
-
-	rig->retain_s = 100;
-	rig->now += 10;
-	fake_kill(t.host[3]);
-	rig_sweep(rig, RIG_QUIET);
-	rig->now = seen + 100;
-	rig_sweep(rig, RIG_QUIET);
-	KUNIT_EXPECT_EQ(test, ibf_node_last_seen(&rig->topo, rig_node(rig, t.host[3])), seen);
-	KUNIT_EXPECT_EQ(test, ibf_node_last_seen(&rig->topo, rig_node(rig, t.host[2])), rig->now);
-	KUNIT_EXPECT_PTR_EQ(test, view_of(rig, P(t.leaf[1], 2))->peer,
-			    rig_port(rig, P(t.host[3], 1)));
-
-	rig->now++;
-	rig_sweep(rig, RIG_QUIET);
-	KUNIT_EXPECT_NULL(test, ibf_topology_find(&rig->topo, t.host[3]->guid));
-	KUNIT_EXPECT_NULL(test, view_of(rig, P(t.leaf[1], 2))->peer);
-	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
-}
-
 static void max_ports_takes_the_longest_lost_first(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 	struct tree t = tree_discover(rig);
 	struct fake_node *new;
 
-	rig->max_ports = 2 * 6 + 2 * 4 + 4;
+	rig->config.max_ports = 2 * 6 + 2 * 4 + 4;
 	new = add_behind(rig, P(t.leaf[0], 5), CA, 1);
 	rig_sweep(rig, RIG_QUIET);
-	KUNIT_EXPECT_NULL(test, ibf_topology_find(&rig->topo, new->guid));
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.truncated, 1);
-	KUNIT_EXPECT_EQ(test, rig->topo.tally.nodes[CA], 4);
+	KUNIT_EXPECT_NULL(test, ibf_topology_find(rig->topo, new->guid));
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.truncated, 1);
+	KUNIT_EXPECT_EQ(test, rig->topo->tally.nodes[CA], 4);
 
 	fake_kill(new);
 	fake_kill(t.host[3]);
@@ -395,8 +332,8 @@ static void max_ports_takes_the_longest_lost_first(struct kunit *test)
 	fake_revive(new);
 	rig_sweep(rig, RIG_QUIET);
 	verify_healthy(rig);
-	KUNIT_EXPECT_NULL(test, ibf_topology_find(&rig->topo, t.host[3]->guid));
-	KUNIT_EXPECT_NOT_NULL(test, ibf_topology_find(&rig->topo, t.host[2]->guid));
+	KUNIT_EXPECT_NULL(test, ibf_topology_find(rig->topo, t.host[3]->guid));
+	KUNIT_EXPECT_NOT_NULL(test, ibf_topology_find(rig->topo, t.host[2]->guid));
 }
 
 /* Behind the fifth port of the first leaf, every route leads to a new switch. */
@@ -406,7 +343,7 @@ static bool invent_switches(struct rig *rig, struct ibf_query *q)
 	u64 guid = 1;
 	int hop;
 
-	if (q->route.hops < 2 || q->route.path[1] != 5 || q->attr != 0x11)
+	if (q->route.hops < 2 || q->route.path[1] != 5 || q->attr != IBF_SMP(NODE_INFO))
 		return true;
 	for (hop = 0; hop < q->route.hops; hop++)
 		guid = guid * 7 + q->route.path[hop];
@@ -424,11 +361,11 @@ static void endless_new_guids_stay_inside_max_ports(struct kunit *test)
 	fake_plug(P(liar, 2), P(liar, 3), ACTIVE);
 	fake_plug(P(liar, 4), P(liar, 5), ACTIVE);
 	rig->tamper = invent_switches;
-	rig->max_ports = 200;
+	rig->config.max_ports = 200;
 	for (i = 0; i < 3; i++) {
-		rig_sweep(rig, i ? IBF_REFRESH_ALL : RIG_QUIET);
-		KUNIT_EXPECT_LE(test, rig->topo.nr_ports, 200);
-		KUNIT_EXPECT_GT(test, rig->topo.tally.truncated, 0);
+		rig_sweep(rig, i ? RIG_REFRESH : RIG_QUIET);
+		KUNIT_EXPECT_LE(test, rig->topo->nr_ports, 200);
+		KUNIT_EXPECT_GT(test, rig->topo->tally.truncated, 0);
 		KUNIT_EXPECT_EQ(test, rig->nodes_lost, 0);
 	}
 }
@@ -449,10 +386,7 @@ static struct kunit_case sweep_cases[] = {
 	KUNIT_CASE_SLOW(a_trap_from_a_new_switch_is_heard),
 	KUNIT_CASE_SLOW(a_switch_that_leaves_before_any_commit_is_never_shown),
 	KUNIT_CASE_SLOW(a_hurried_commit_revives_no_old_link),
-	KUNIT_CASE(a_link_in_init_is_read_again),
-	KUNIT_CASE(the_refresh_comes_round_in_its_interval),
 	KUNIT_CASE(a_switch_replaced_by_a_larger_one_with_its_guid),
-	KUNIT_CASE(lost_nodes_are_kept_for_retain_s),
 	KUNIT_CASE(max_ports_takes_the_longest_lost_first),
 	KUNIT_CASE_SLOW(endless_new_guids_stay_inside_max_ports),
 	{}

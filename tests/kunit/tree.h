@@ -49,9 +49,9 @@ static inline struct tree tree_discover(struct rig *rig)
 	return t;
 }
 
-static inline const struct ibf_port_view *view_of(struct rig *rig, const struct fake_port *port)
+static inline const struct ibf_port_facts *facts_of(struct rig *rig, const struct fake_port *port)
 {
-	return &rig_port(rig, port)->view;
+	return &rig_port(rig, port)->view.facts;
 }
 
 #endif

@@ -2,11 +2,16 @@
 /* Headers, SMP attributes and SA messages, from bytes laid out as on the wire. */
 #include <kunit/test.h>
 
-#include "compat.h"
-#include "wire.h"
+#include "util/compat.h"
+#include "wire/mad.h"
+#include "wire/pma.h"
+#include "wire/sa.h"
+#include "wire/smp.h"
 
 #define TID	0x0102030405060708ULL
 #define M_KEY	0xa1a2a3a4a5a6a7a8ULL
+
+static const struct ibf_node_info any_node;
 
 static const u8 node_info[64] = {
 	1, 1, 2, 36,
@@ -16,19 +21,33 @@ static const u8 node_info[64] = {
 	[28] = 0x01, 0x80, 0xcb, 0x20, 0xff, 0xff, 0xff, 0xff, 17, 0x01, 0x02, 0xc9,
 };
 
+#define DIRECTED	0x81
+#define BY_LID		0x01
+#define PMA		0x04
+
+static const struct ibf_attr *find(u8 class, u16 id)
+{
+	const struct ibf_attr *attr;
+
+	ibf_for_each_attr(attr, class == PMA ? ibf_pma_attrs : ibf_smp_attrs)
+		if (attr->mgmt_class == class && be16_to_cpu(attr->id) == id)
+			return attr;
+	return NULL;
+}
+
 static void expect_encoding(struct kunit *test, const struct ibf_query *q, const u8 *expected)
 {
 	u8 mad[256] __aligned(8);
 
 	memset(mad, 0xee, sizeof(mad));
-	ibf_wire_encode(q, TID, M_KEY, mad);
+	ibf_mad_encode(q, TID, M_KEY, mad);
 	KUNIT_EXPECT_MEMEQ(test, mad, expected, sizeof(mad));
 }
 
 static void encodes_a_directed_get(struct kunit *test)
 {
-	static const struct ibf_query q = {
-		.channel = IBF_SMP_DIRECTED, .attr = 0x15, .modifier = 0x800000fe, .port = 254,
+	const struct ibf_query q = {
+		.attr = IBF_SMP(PORT_INFO), .modifier = 0x800000fe, .port = 254,
 		.route = { 3, { 1, 17, 254, 99 } },
 	};
 	static const u8 expected[256] = {
@@ -43,11 +62,11 @@ static void encodes_a_directed_get(struct kunit *test)
 
 static void encodes_63_hops(struct kunit *test)
 {
-	struct ibf_query q = { .channel = IBF_SMP_DIRECTED, .route.hops = 63 };
+	struct ibf_query q = { .attr = IBF_SMP(NODE_INFO), .route.hops = 63 };
 	u8 mad[256] __aligned(8);
 
 	memset(q.route.path, 9, sizeof(q.route.path));
-	ibf_wire_encode(&q, TID, 0, mad);
+	ibf_mad_encode(&q, TID, 0, mad);
 	KUNIT_EXPECT_EQ(test, mad[7], 63);
 	KUNIT_EXPECT_EQ(test, mad[128], 0);
 	KUNIT_EXPECT_EQ(test, mad[191], 9);
@@ -56,7 +75,7 @@ static void encodes_63_hops(struct kunit *test)
 
 static void encodes_a_get_by_lid(struct kunit *test)
 {
-	static const struct ibf_query q = { .channel = IBF_SMP_BY_LID, .attr = 0x11, .port = 3 };
+	const struct ibf_query q = { .attr = IBF_SMP(NODE_INFO_BY_LID), .port = 3 };
 	static const u8 expected[256] = {
 		1, 0x01, 1, 1, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x11,
 		[24] = 0xa1, 0xa2, 0xa3, 0xa4, 0xa5, 0xa6, 0xa7, 0xa8,
@@ -67,8 +86,7 @@ static void encodes_a_get_by_lid(struct kunit *test)
 
 static void a_pma_get_selects_its_port_and_has_no_key(struct kunit *test)
 {
-	static const struct ibf_query counters = { .channel = IBF_PMA, .attr = 0x1d, .port = 200 };
-	static const struct ibf_query class = { .channel = IBF_PMA, .attr = 0x01, .port = 200 };
+	struct ibf_query q = { .port = 200 };
 	static const u8 for_counters[256] = {
 		1, 0x04, 1, 1, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x1d, [65] = 200,
 	};
@@ -76,64 +94,68 @@ static void a_pma_get_selects_its_port_and_has_no_key(struct kunit *test)
 		1, 0x04, 1, 1, [8] = 1, 2, 3, 4, 5, 6, 7, 8, 0x00, 0x01,
 	};
 
-	expect_encoding(test, &counters, for_counters);
-	expect_encoding(test, &class, for_class);
+	q.attr = find(PMA, 0x1d);
+	expect_encoding(test, &q, for_counters);
+	q.attr = IBF_PMA_CLASS_PORT_INFO;
+	expect_encoding(test, &q, for_class);
 }
 
-/* Attribute 0x12 of port 5 is SwitchInfo or PortCounters. */
-static void make_reply(struct ibf_query *q, enum ibf_channel channel, u16 status)
+/* SwitchInfo, NodeInfo by LID, or the PortCounters of port 5. */
+static void make_reply(struct ibf_query *q, u8 class, u16 status)
 {
+	u8 id = class == BY_LID ? 0x11 : 0x12;
+
 	memset(q, 0, sizeof(*q));
-	q->channel = channel;
-	q->attr = 0x12;
+	q->attr = find(class, id);
 	q->port = 5;
 	q->reply[0] = 1;
-	q->reply[1] = channel == IBF_PMA ? 0x04 : channel == IBF_SMP_BY_LID ? 0x01 : 0x81;
+	q->reply[1] = class;
 	q->reply[2] = 1;
 	q->reply[3] = 0x81;
 	put_unaligned_be16(status, q->reply + 4);
-	q->reply[17] = 0x12;
+	q->reply[17] = id;
+	memcpy(q->reply + 64, node_info, sizeof(node_info));
 	q->reply[65] = 5;
 }
 
 static void status_codes(struct kunit *test)
 {
 	static const struct {
-		enum ibf_channel channel;
+		u8 class;
 		u16 status;
 		enum ibf_result result;
 	} cases[] = {
-		{ IBF_SMP_DIRECTED, 0x8000, IBF_OK },
-		{ IBF_SMP_DIRECTED, 0x8001, IBF_BUSY },
-		{ IBF_SMP_DIRECTED, 0x8002, IBF_REFUSED },	/* SMPs are never redirected */
-		{ IBF_SMP_DIRECTED, 0x8004, IBF_REFUSED },
-		{ IBF_SMP_DIRECTED, 0x8008, IBF_UNSUPPORTED },
-		{ IBF_SMP_DIRECTED, 0x800c, IBF_UNSUPPORTED },
-		{ IBF_SMP_DIRECTED, 0x8010, IBF_REFUSED },
-		{ IBF_SMP_DIRECTED, 0x8018, IBF_REFUSED },	/* a code, not flags */
-		{ IBF_SMP_DIRECTED, 0x801c, IBF_REFUSED },
-		{ IBF_SMP_DIRECTED, 0x8100, IBF_REFUSED },
-		{ IBF_SMP_BY_LID, 0x0000, IBF_OK },
-		{ IBF_SMP_BY_LID, 0x8000, IBF_REFUSED },	/* no direction bit here */
-		{ IBF_PMA, 0x0000, IBF_OK },
-		{ IBF_PMA, 0x0001, IBF_BUSY },
-		{ IBF_PMA, 0x0002, IBF_REDIRECT },
-		{ IBF_PMA, 0x000c, IBF_UNSUPPORTED },
-		{ IBF_PMA, 0x001c, IBF_REFUSED },
-		{ IBF_PMA, 0x8000, IBF_REFUSED },
+		{ DIRECTED, 0x8000, IBF_OK },
+		{ DIRECTED, 0x8001, IBF_BUSY },
+		{ DIRECTED, 0x8002, IBF_REFUSED },	/* SMPs are never redirected */
+		{ DIRECTED, 0x8004, IBF_REFUSED },
+		{ DIRECTED, 0x8008, IBF_UNSUPPORTED },
+		{ DIRECTED, 0x800c, IBF_UNSUPPORTED },
+		{ DIRECTED, 0x8010, IBF_REFUSED },
+		{ DIRECTED, 0x8018, IBF_REFUSED },	/* a code, not flags */
+		{ DIRECTED, 0x801c, IBF_REFUSED },
+		{ DIRECTED, 0x8100, IBF_REFUSED },
+		{ BY_LID, 0x0000, IBF_OK },
+		{ BY_LID, 0x8000, IBF_REFUSED },	/* no direction bit here */
+		{ PMA, 0x0000, IBF_OK },
+		{ PMA, 0x0001, IBF_BUSY },
+		{ PMA, 0x0002, IBF_REDIRECT },
+		{ PMA, 0x000c, IBF_UNSUPPORTED },
+		{ PMA, 0x001c, IBF_REFUSED },
+		{ PMA, 0x8000, IBF_REFUSED },
 	};
 	struct ibf_query q;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
-		make_reply(&q, cases[i].channel, cases[i].status);
-		KUNIT_EXPECT_EQ_MSG(test, ibf_wire_check(&q), cases[i].result, "row %u", i);
+		make_reply(&q, cases[i].class, cases[i].status);
+		KUNIT_EXPECT_EQ_MSG(test, ibf_mad_check(&q), cases[i].result, "row %u", i);
 	}
-	make_reply(&q, IBF_SMP_DIRECTED, 0x801c);
-	KUNIT_EXPECT_EQ(test, ibf_wire_status(&q), 0x1c);
+	make_reply(&q, DIRECTED, 0x801c);
+	KUNIT_EXPECT_EQ(test, ibf_mad_status(&q), 0x1c);
 }
 
-static void a_reply_must_answer_its_question(struct kunit *test)
+static void a_reply_must_answer_its_query(struct kunit *test)
 {
 	/* Base version, class, class version, method, attribute, modifier, PortSelect. */
 	static const u8 bytes[] = { 0, 1, 2, 3, 16, 17, 20, 23, 65 };
@@ -141,47 +163,46 @@ static void a_reply_must_answer_its_question(struct kunit *test)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(bytes); i++) {
-		make_reply(&q, IBF_PMA, 0);
+		make_reply(&q, PMA, 0);
 		q.reply[bytes[i]] ^= 0x02;
-		KUNIT_EXPECT_EQ_MSG(test, ibf_wire_check(&q), IBF_MALFORMED, "byte %u", bytes[i]);
+		KUNIT_EXPECT_EQ_MSG(test, ibf_mad_check(&q), IBF_MALFORMED, "byte %u", bytes[i]);
 	}
 
 	/* A redirection holds a ClassPortInfo, whatever was asked. */
-	make_reply(&q, IBF_PMA, 0x0002);
+	make_reply(&q, PMA, 0x0002);
 	q.reply[17] = 0x01;
 	q.reply[65] = 1;
-	KUNIT_EXPECT_EQ(test, ibf_wire_check(&q), IBF_REDIRECT);
+	KUNIT_EXPECT_EQ(test, ibf_mad_check(&q), IBF_REDIRECT);
 
 	/* Bit 31 of the modifier need not be echoed. */
-	make_reply(&q, IBF_SMP_DIRECTED, 0x8000);
+	make_reply(&q, DIRECTED, 0x8000);
 	q.modifier = 0x80000007;
 	q.reply[23] = 7;
-	KUNIT_EXPECT_EQ(test, ibf_wire_check(&q), IBF_OK);
+	KUNIT_EXPECT_EQ(test, ibf_mad_check(&q), IBF_OK);
 }
 
 static void no_cable_ends_in_port_0(struct kunit *test)
 {
 	struct ibf_query q;
 
-	make_reply(&q, IBF_SMP_DIRECTED, 0x8000);
-	q.attr = 0x11;
+	make_reply(&q, DIRECTED, 0x8000);
+	q.attr = IBF_SMP(NODE_INFO);
 	q.reply[17] = 0x11;
-	memcpy(q.reply + 64, node_info, sizeof(node_info));
 	q.reply[64 + 36] = 0;
-	KUNIT_EXPECT_EQ(test, ibf_wire_check(&q), IBF_OK);
+	KUNIT_EXPECT_EQ(test, ibf_mad_check(&q), IBF_OK);
 	q.route.hops = 1;
-	KUNIT_EXPECT_EQ(test, ibf_wire_check(&q), IBF_MALFORMED);
+	KUNIT_EXPECT_EQ(test, ibf_mad_check(&q), IBF_MALFORMED);
 	q.reply[64 + 36] = 36;
-	KUNIT_EXPECT_EQ(test, ibf_wire_check(&q), IBF_OK);
+	KUNIT_EXPECT_EQ(test, ibf_mad_check(&q), IBF_OK);
 	q.reply[64 + 36] = 37;
-	KUNIT_EXPECT_EQ(test, ibf_wire_check(&q), IBF_MALFORMED);
+	KUNIT_EXPECT_EQ(test, ibf_mad_check(&q), IBF_MALFORMED);
 }
 
 static void decodes_node_info(struct kunit *test)
 {
 	struct ibf_node_info info;
 
-	KUNIT_ASSERT_TRUE(test, ibf_wire_node_info(node_info, &info));
+	KUNIT_ASSERT_TRUE(test, ibf_smp_node_info(node_info, &info));
 	KUNIT_EXPECT_EQ(test, info.type, IB_FABRIC_NODE_SWITCH);
 	KUNIT_EXPECT_EQ(test, info.num_ports, 36);
 	KUNIT_EXPECT_EQ(test, info.sys_image_guid, 0x1011121314151617);
@@ -209,14 +230,14 @@ static void rejects_nodes_that_cannot_exist(struct kunit *test)
 
 	memcpy(data, node_info, sizeof(data));
 	memset(data + 12, 0, 8);
-	KUNIT_EXPECT_FALSE(test, ibf_wire_node_info(data, &info));
+	KUNIT_EXPECT_FALSE(test, ibf_smp_node_info(data, &info));
 
 	memcpy(data, node_info, sizeof(data));
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
 		data[2] = cases[i].type;
 		data[3] = cases[i].num_ports;
 		data[36] = cases[i].port;
-		KUNIT_EXPECT_EQ_MSG(test, ibf_wire_node_info(data, &info), cases[i].good,
+		KUNIT_EXPECT_EQ_MSG(test, ibf_smp_node_info(data, &info), cases[i].good,
 				    "row %u", i);
 	}
 }
@@ -229,12 +250,12 @@ static void a_description_ends_at_its_nul_or_after_64_bytes(struct kunit *test)
 
 	memset(data, 'x', sizeof(data));
 	memset(desc, 'y', sizeof(desc));
-	ibf_wire_node_desc(data, desc);
+	IBF_SMP(NODE_DESC)->decode(data, desc);
 	KUNIT_EXPECT_MEMEQ(test, desc, data, 64);
 	KUNIT_EXPECT_EQ(test, desc[64], 0);
 
 	data[3] = 0;
-	ibf_wire_node_desc(data, desc);
+	IBF_SMP(NODE_DESC)->decode(data, desc);
 	KUNIT_EXPECT_MEMEQ(test, desc, padded, 65);
 }
 
@@ -246,7 +267,7 @@ static void decodes_switch_info(struct kunit *test)
 	};
 	struct ibf_switch_info info;
 
-	ibf_wire_switch_info(data, &info);
+	IBF_SMP(SWITCH_INFO)->decode(data, &info);
 	KUNIT_EXPECT_EQ(test, info.linear_cap, 0xc000);
 	KUNIT_EXPECT_EQ(test, info.random_cap, 0x0102);
 	KUNIT_EXPECT_EQ(test, info.mcast_cap, 0x0400);
@@ -257,7 +278,7 @@ static void decodes_switch_info(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, info.enhanced_port0);
 
 	data[16] = 0xf7;
-	ibf_wire_switch_info(data, &info);
+	IBF_SMP(SWITCH_INFO)->decode(data, &info);
 	KUNIT_EXPECT_FALSE(test, info.enhanced_port0);
 }
 
@@ -271,7 +292,7 @@ static void decodes_port_info(struct kunit *test)
 	};
 	struct ibf_port_info info, keyed;
 
-	ibf_wire_port_info(data, &info);
+	ibf_smp_port_info(data, &any_node, 1, &info);
 	KUNIT_EXPECT_EQ(test, info.gid_prefix, 0xfe8000000000002a);
 	KUNIT_EXPECT_EQ(test, info.lid, 0xbfff);
 	KUNIT_EXPECT_EQ(test, info.sm_lid, 0x0102);
@@ -280,20 +301,20 @@ static void decodes_port_info(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, info.state, IB_FABRIC_PORT_ACTIVE);
 	KUNIT_EXPECT_EQ(test, info.phys_state, 5);
 	KUNIT_EXPECT_EQ(test, info.lmc, 5);
-	KUNIT_EXPECT_EQ(test, info.mtu, 4);
-	KUNIT_EXPECT_EQ(test, info.vl_cap, 3);
-	KUNIT_EXPECT_EQ(test, info.mtu_cap, 5);
-	KUNIT_EXPECT_EQ(test, info.vl_stall_count, 6);
-	KUNIT_EXPECT_EQ(test, info.hoq_life, 18);
+	KUNIT_EXPECT_EQ(test, info.settings.mtu, 4);
+	KUNIT_EXPECT_EQ(test, info.settings.vl_cap, 3);
+	KUNIT_EXPECT_EQ(test, info.settings.mtu_cap, 5);
+	KUNIT_EXPECT_EQ(test, info.settings.vl_stall_count, 6);
+	KUNIT_EXPECT_EQ(test, info.settings.hoq_life, 18);
 
 	/* The M_Key leaves no trace. */
 	put_unaligned_be64(M_KEY, data);
-	ibf_wire_port_info(data, &keyed);
+	ibf_smp_port_info(data, &any_node, 1, &keyed);
 	KUNIT_EXPECT_MEMEQ(test, &keyed, &info, sizeof(info));
 
 	/* CapabilityMask2 counts only with bit 15. */
 	data[22] &= ~0x80;
-	ibf_wire_port_info(data, &info);
+	ibf_smp_port_info(data, &any_node, 1, &info);
 	KUNIT_EXPECT_EQ(test, info.cap_mask2, 0);
 }
 
@@ -308,9 +329,19 @@ static void port_states(struct kunit *test)
 
 	for (code = 0; code < 16; code++) {
 		data[32] = 0xf0 | code;
-		ibf_wire_port_info(data, &info);
+		ibf_smp_port_info(data, &any_node, 1, &info);
 		KUNIT_EXPECT_EQ_MSG(test, info.state, states[code], "code %u", code);
 	}
+}
+
+static bool is_asked_for_fdr10(const struct ibf_node_info *node)
+{
+	static const u8 active_qdr[64] = { [32] = 0x04, [35] = 0x40 };
+	struct ibf_port_info info;
+	struct ibf_gate gate = { node, &info, &info };
+
+	ibf_smp_port_info(active_qdr, node, 1, &info);
+	return find(DIRECTED, 0xff90)->gate(&gate);
 }
 
 static void only_listed_devices_are_asked_for_fdr10(struct kunit *test)
@@ -326,18 +357,18 @@ static void only_listed_devices_are_asked_for_fdr10(struct kunit *test)
 
 	for (i = 0; i < ARRAY_SIZE(any); i++) {
 		node.device_id = any[i];
-		KUNIT_EXPECT_TRUE(test, ibf_wire_has_fdr10(&node));
+		KUNIT_EXPECT_TRUE(test, is_asked_for_fdr10(&node));
 	}
 	for (i = 0; i < ARRAY_SIZE(bull); i++) {
 		node.device_id = bull[i];
 		node.vendor_id = 0x0002c9;
-		KUNIT_EXPECT_FALSE(test, ibf_wire_has_fdr10(&node));
+		KUNIT_EXPECT_FALSE(test, is_asked_for_fdr10(&node));
 		node.vendor_id = 0x119f;
-		KUNIT_EXPECT_TRUE(test, ibf_wire_has_fdr10(&node));
+		KUNIT_EXPECT_TRUE(test, is_asked_for_fdr10(&node));
 	}
 	for (i = 0; i < ARRAY_SIZE(never); i++) {
 		node.device_id = never[i];
-		KUNIT_EXPECT_FALSE(test, ibf_wire_has_fdr10(&node));
+		KUNIT_EXPECT_FALSE(test, is_asked_for_fdr10(&node));
 	}
 }
 
@@ -350,9 +381,9 @@ static void encodes_a_subscription(struct kunit *test)
 	};
 	u8 mad[256] __aligned(8);
 
-	ibf_wire_inform(mad, TID, 128, 0x123456, true);
+	ibf_sa_inform(mad, TID, 128, 0x123456, true);
 	KUNIT_EXPECT_MEMEQ(test, mad, expected, sizeof(mad));
-	ibf_wire_inform(mad, TID, 128, 0x123456, false);
+	ibf_sa_inform(mad, TID, 128, 0x123456, false);
 	expected[56 + 23] = 0;
 	KUNIT_EXPECT_MEMEQ(test, mad, expected, sizeof(mad));
 }
@@ -376,7 +407,7 @@ static void decodes_answers_of_the_sa(struct kunit *test)
 		};
 
 		mad[cases[i].byte] = cases[i].value;
-		ibf_wire_sa_message(mad, &msg);
+		ibf_sa_decode(mad, &msg);
 		KUNIT_EXPECT_EQ_MSG(test, msg.kind, cases[i].kind, "row %u", i);
 		if (msg.kind != IBF_SA_OTHER)
 			KUNIT_EXPECT_EQ(test, msg.tid, TID);
@@ -394,7 +425,7 @@ static void decodes_and_answers_reports(struct kunit *test)
 	u8 trap, response[256] __aligned(8);
 	struct ibf_sa_message msg;
 
-	ibf_wire_sa_message(mad, &msg);
+	ibf_sa_decode(mad, &msg);
 	KUNIT_EXPECT_EQ(test, msg.kind, IBF_SA_REPORT);
 	KUNIT_EXPECT_EQ(test, msg.trap, 128);
 	KUNIT_EXPECT_EQ(test, msg.lid, 0x1234);
@@ -402,7 +433,7 @@ static void decodes_and_answers_reports(struct kunit *test)
 
 	for (trap = 64; trap <= 66; trap++) {
 		mad[56 + 5] = trap;
-		ibf_wire_sa_message(mad, &msg);
+		ibf_sa_decode(mad, &msg);
 		KUNIT_EXPECT_EQ(test, msg.trap, trap);
 		KUNIT_EXPECT_EQ(test, msg.lid, 0);
 		KUNIT_EXPECT_EQ(test, msg.port_guid, trap == 66 ? 0 : 0x3132333435363738);
@@ -411,11 +442,11 @@ static void decodes_and_answers_reports(struct kunit *test)
 	/* In a vendor's Notice, those bytes are a device ID. */
 	mad[56] = 0x01;
 	mad[56 + 5] = 0x80;
-	ibf_wire_sa_message(mad, &msg);
+	ibf_sa_decode(mad, &msg);
 	KUNIT_EXPECT_EQ(test, msg.kind, IBF_SA_REPORT);
 	KUNIT_EXPECT_EQ(test, msg.trap | msg.lid, 0);
 
-	ibf_wire_report_response(response, mad);
+	ibf_sa_report_response(response, mad);
 	mad[3] = 0x86;
 	KUNIT_EXPECT_MEMEQ(test, response, mad, sizeof(mad));
 }
@@ -426,7 +457,7 @@ static struct kunit_case wire_cases[] = {
 	KUNIT_CASE(encodes_a_get_by_lid),
 	KUNIT_CASE(a_pma_get_selects_its_port_and_has_no_key),
 	KUNIT_CASE(status_codes),
-	KUNIT_CASE(a_reply_must_answer_its_question),
+	KUNIT_CASE(a_reply_must_answer_its_query),
 	KUNIT_CASE(no_cable_ends_in_port_0),
 	KUNIT_CASE(decodes_node_info),
 	KUNIT_CASE(rejects_nodes_that_cannot_exist),

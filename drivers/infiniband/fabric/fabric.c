@@ -1,33 +1,125 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of a fabric, and the order in which a commit becomes visible. */
 #include <linux/debugfs.h>
+#include <linux/random.h>
 #include <linux/slab.h>
 
+#include "discover/publish.h"
+#include "export/debugfs.h"
+#include "export/sysfs.h"
+#include "export/sysfs_node.h"
+#include "export/uevent.h"
 #include "fabric.h"
-#include "local.h"
+#include "io/engine.h"
 #include "params.h"
+#include "wake.h"
 
-/* By number. An entry holds no reference: it is erased before the last one can go. */
-static DEFINE_XARRAY_ALLOC(fabrics);
+#define CREATE_TRACE_POINTS
+#include "trace.h"
 
-/* The fabric with the lowest number not below @index, with a reference; or NULL. */
-struct ibf_fabric *ibf_fabric_get_from(u32 index)
+#define REPORTS_PER_STEP	64
+
+#define to_fabric(ptr, member)	container_of(ptr, struct ibf_fabric, member)
+
+static ktime_t monotonic_time(struct ibf_schedule *s)
 {
-	unsigned long at = index;
-	struct ibf_fabric *fabric;
-
-	xa_lock(&fabrics);
-	fabric = xa_find(&fabrics, &at, U32_MAX, XA_PRESENT);
-	if (fabric)
-		get_device(&fabric->dev);
-	xa_unlock(&fabrics);
-	return fabric;
+	return ktime_get();
 }
 
-void ibf_fabric_put(struct ibf_fabric *fabric)
+static u64 time_of_day(struct ibf_schedule *s)
 {
-	put_device(&fabric->dev);
+	return ibf_unix_ms();
 }
+
+static u32 random_number(struct ibf_schedule *s)
+{
+	return get_random_u32();
+}
+
+static bool is_dying(struct ibf_schedule *s)
+{
+	return READ_ONCE(to_fabric(s, schedule)->dying);
+}
+
+static void drop_dirs(struct ibf_schedule *s, const struct ibf_node_view *node)
+{
+	ibf_sysfs_drop_node(&to_fabric(s, schedule)->export, node);
+}
+
+/* A node whose files found no memory stays on the list, for the next call. */
+static void sync_dirs(struct ibf_schedule *s)
+{
+	struct ibf_export *ex = &to_fabric(s, schedule)->export;
+	struct list_head *unsynced = &s->topo.unsynced;
+	struct ibf_node *node, *tmp;
+	LIST_HEAD(failed);
+
+	/* All directories first: a peer link needs its target. */
+	list_for_each_entry_safe(node, tmp, unsynced, commit.unsynced) {
+		if (is_dying(s) || ibf_sysfs_add_node(ex, &node->view)) {
+			ibf_sysfs_update_node(ex, &node->view);
+			list_move_tail(&node->commit.unsynced, &failed);
+		}
+		cond_resched();
+	}
+	list_for_each_entry_safe(node, tmp, unsynced, commit.unsynced)
+		if (!is_dying(s) && !ibf_sysfs_update_node(ex, &node->view))
+			list_del_init(&node->commit.unsynced);
+	list_splice_tail(&failed, unsynced);
+}
+
+static void tell(struct ibf_export *ex, struct ibf_commit *commit, bool was_away)
+{
+	if (commit->kind == IBF_COMMIT_OFFLINE) {
+		ibf_event_announce(ex, IB_FABRIC_EVENT_OFFLINE, 0);
+		return;
+	}
+	if (was_away)
+		ibf_event_announce(ex, IB_FABRIC_EVENT_READY, commit->news.nodes_lost);
+	ibf_event_deliver(ex, &commit->news);
+}
+
+static void committed(struct ibf_schedule *s, struct ibf_commit *commit, bool was_away)
+{
+	struct ibf_export *ex = &to_fabric(s, schedule)->export;
+	bool moved = ibf_commit_is_whole(commit) || commit->changed;
+	struct ibf_event *event, *tmp;
+
+	trace_ib_fabric_commit(ex->index, commit, ex->view);
+	/* Then sysfs may have been left unfinished. */
+	if (is_dying(s)) {
+		list_for_each_entry_safe(event, tmp, &commit->news.events, entry)
+			kfree(event);
+		return;
+	}
+
+	if (moved)
+		sysfs_notify(&ex->dev.kobj, NULL, "generation");
+	tell(ex, commit, was_away);
+	if (moved)
+		ibf_wake_roles();
+}
+
+static void round_ended(struct ibf_schedule *s)
+{
+	sysfs_notify(&to_fabric(s, schedule)->export.dev.kobj, NULL, "counter_generation");
+}
+
+static void rescanned(struct ibf_schedule *s)
+{
+	wake_up_all(&to_fabric(s, schedule)->rescan_wait);
+}
+
+static const struct ibf_schedule_ops schedule_ops = {
+	.now		= monotonic_time,
+	.unix_ms	= time_of_day,
+	.random		= random_number,
+	.is_dying	= is_dying,
+	.drop_dirs	= drop_dirs,
+	.sync_dirs	= sync_dirs,
+	.committed	= committed,
+	.round_ended	= round_ended,
+	.rescanned	= rescanned,
+};
 
 void ibf_fabric_kick(struct ibf_fabric *fabric)
 {
@@ -41,7 +133,7 @@ static void kick_owner(void *owner)
 
 static void timer_work(struct work_struct *work)
 {
-	ibf_fabric_kick(container_of(to_delayed_work(work), struct ibf_fabric, timer));
+	ibf_fabric_kick(to_fabric(to_delayed_work(work), timer));
 }
 
 static void set_timer(struct ibf_fabric *fabric, ktime_t at)
@@ -58,114 +150,59 @@ static void set_timer(struct ibf_fabric *fabric, ktime_t at)
 	mod_delayed_work(fabric->wq, &fabric->timer, msecs_to_jiffies(delay_ms - delay_ms / 8 + 1));
 }
 
+static void take_reports(struct ibf_fabric *fabric)
+{
+	struct ibf_sa_message msg;
+	unsigned int n;
+
+	for (n = 0; n < REPORTS_PER_STEP; n++) {
+		if (!ibf_trap_receive(&fabric->trap, &msg))
+			return;
+		if (msg.kind == IBF_SA_REPORT)
+			ibf_schedule_report(&fabric->schedule, &msg);
+		cond_resched();
+	}
+	ibf_fabric_kick(fabric);
+}
+
+static void step(struct ibf_fabric *fabric)
+{
+	struct ibf_schedule *s = &fabric->schedule;
+	ktime_t wake_at;
+
+	ibf_engine_collect(fabric->engine);
+	take_reports(fabric);
+	wake_at = ibf_schedule_run(s);
+	if (s->sweep.blind) {
+		WRITE_ONCE(fabric->blind, true);
+		ibf_wake_roles();
+	}
+	if (s->sweep.blind || is_dying(s))
+		return;
+
+	if (atomic_xchg(&fabric->renew_traps, 0))
+		ibf_trap_renew(&fabric->trap);
+	set_timer(fabric, min3(wake_at, ibf_engine_deadline(fabric->engine),
+			       ibf_trap_maintain(&fabric->trap, s->now)));
+}
+
 static void step_work(struct work_struct *work)
 {
-	struct ibf_fabric *fabric = container_of(work, struct ibf_fabric, work);
+	struct ibf_fabric *fabric = to_fabric(work, work);
 
 	mutex_lock(&fabric->work_lock);
-	if (fabric->mad && !fabric->blind) {
-		set_timer(fabric, ibf_schedule_run(fabric));
-		if (fabric->sweep.blind) {
-			WRITE_ONCE(fabric->blind, true);
-			ibf_roles_kick();
-		}
-	}
+	if (fabric->engine && !fabric->blind)
+		step(fabric);
 	mutex_unlock(&fabric->work_lock);
 }
 
-void ibf_fabric_summary(struct ibf_fabric *fabric, struct ibf_summary *summary)
-{
-	down_read(&fabric->topo.lock);
-	*summary = fabric->summary;
-	up_read(&fabric->topo.lock);
-}
-
-static void end_pass(struct ibf_pass *pass, const struct ibf_cycle *cycle)
-{
-	pass->ended_ms = ibf_unix_ms();
-	pass->duration_us = ktime_us_delta(ktime_get(), cycle->began);
-}
-
-static enum ib_fabric_status status_of(const struct ibf_tally *tally)
-{
-	if (tally->truncated)
-		return IB_FABRIC_STATUS_TRUNCATED;
-	return tally->failures ? IB_FABRIC_STATUS_PARTIAL : IB_FABRIC_STATUS_OK;
-}
-
-/* Views first, then directories, then the summary with its generation, and events last. */
-void ibf_fabric_commit(struct ibf_fabric *fabric, enum ibf_commit_kind kind)
-{
-	bool whole = kind == IBF_COMMIT_FIRST || kind == IBF_COMMIT_WHOLE;
-	struct ibf_summary *summary = &fabric->summary;
-	bool was_away = summary->status <= IB_FABRIC_STATUS_STARTING;
-	struct ibf_topology *topo = &fabric->topo;
-	struct ibf_commit commit = {
-		.kind = kind,
-		.now = ktime_get_real_seconds(),
-		.retain_s = ibf_param(retain_s),
-		.max_ports = ibf_param(max_ports),
-	};
-
-	lockdep_assert_held(&fabric->work_lock);
-
-	ibf_view_commit(topo, &commit);
-	ibf_sysfs_drop_forgotten(fabric);
-	ibf_sysfs_sync(fabric);
-	ibf_topology_reap(topo);
-
-	down_write(&topo->lock);
-	summary->status = kind == IBF_COMMIT_OFFLINE ? IB_FABRIC_STATUS_OFFLINE :
-						       status_of(&topo->tally);
-	summary->tally = topo->tally;
-	summary->sweep.failures = topo->tally.failures;
-	summary->sweep.timeouts = topo->tally.timeouts;
-	summary->sweep.generation += whole || commit.changed;
-	if (whole)
-		end_pass(&summary->sweep, &fabric->schedule.sweep);
-	up_write(&topo->lock);
-	if (whole || commit.changed)
-		sysfs_notify(&fabric->dev.kobj, NULL, "generation");
-
-	if (kind == IBF_COMMIT_OFFLINE) {
-		ibf_event_announce(fabric, IB_FABRIC_EVENT_OFFLINE, 0);
-		return;
-	}
-	if (was_away)
-		ibf_event_announce(fabric, IB_FABRIC_EVENT_READY, commit.nodes_lost);
-	ibf_event_deliver(fabric, &commit);
-
-	if (whole)
-		atomic64_set(&fabric->swept_from, fabric->schedule.sweep.began);
-	if (whole || commit.changed)
-		ibf_roles_kick();
-}
-
-void ibf_fabric_end_round(struct ibf_fabric *fabric)
-{
-	struct ibf_pass *pass = &fabric->summary.round;
-
-	lockdep_assert_held(&fabric->work_lock);
-
-	ibf_sysfs_sync(fabric);
-	down_write(&fabric->topo.lock);
-	pass->generation++;
-	pass->failures = fabric->round.failures;
-	pass->timeouts = fabric->round.timeouts;
-	end_pass(pass, &fabric->schedule.round);
-	up_write(&fabric->topo.lock);
-	sysfs_notify(&fabric->dev.kobj, NULL, "counter_generation");
-}
-
-/* Has a whole sweep that began after @time ended? If not, one will. */
+/* Has a whole sweep that began after @time ended? If not, one will. For one caller at a time. */
 bool ibf_fabric_sweep_after(struct ibf_fabric *fabric, ktime_t time)
 {
-	lockdep_assert_held(&ibf_local_lock);
-
-	if (atomic64_read(&fabric->swept_from) >= time)
+	if (ibf_fabric_swept_from(fabric) >= time)
 		return true;
-	if (atomic64_read(&fabric->sweep_after) < time) {
-		atomic64_set(&fabric->sweep_after, time);
+	if (atomic64_read(&fabric->schedule.sweep_after) < time) {
+		atomic64_set(&fabric->schedule.sweep_after, time);
 		ibf_fabric_kick(fabric);
 	}
 	return false;
@@ -173,7 +210,7 @@ bool ibf_fabric_sweep_after(struct ibf_fabric *fabric, ktime_t time)
 
 s64 ibf_fabric_ask_rescan(struct ibf_fabric *fabric)
 {
-	s64 ticket = atomic64_inc_return(&fabric->rescan_asked);
+	s64 ticket = atomic64_inc_return(&fabric->schedule.rescan_asked);
 
 	ibf_fabric_kick(fabric);
 	return ticket;
@@ -181,22 +218,31 @@ s64 ibf_fabric_ask_rescan(struct ibf_fabric *fabric)
 
 static int rescan_result(struct ibf_fabric *fabric, s64 ticket, int outages)
 {
-	if (atomic64_read_acquire(&fabric->rescan_done) >= ticket)
+	if (atomic64_read_acquire(&fabric->schedule.rescan_done) >= ticket)
 		return 0;
 	if (READ_ONCE(fabric->dying))
 		return -ENODEV;
 	return atomic_read(&fabric->outages) == outages ? -EINPROGRESS : -ENETDOWN;
 }
 
-int ibf_fabric_rescan(struct ibf_fabric *fabric)
+static bool is_offline(const struct ibf_view *view)
 {
+	bool offline;
+
+	ibf_view_lock(view);
+	offline = view->summary.status == IB_FABRIC_STATUS_OFFLINE;
+	ibf_view_unlock(view);
+	return offline;
+}
+
+static int rescan(struct ibf_export *ex)
+{
+	struct ibf_fabric *fabric = to_fabric(ex, export);
 	/* Read before the status, so that no outage can slip in between. */
 	int outages = atomic_read_acquire(&fabric->outages);
-	struct ibf_summary summary;
 	s64 ticket;
 
-	ibf_fabric_summary(fabric, &summary);
-	if (summary.status == IB_FABRIC_STATUS_OFFLINE)
+	if (is_offline(ex->view))
 		return READ_ONCE(fabric->dying) ? -ENODEV : -ENETDOWN;
 
 	ticket = ibf_fabric_ask_rescan(fabric);
@@ -205,34 +251,71 @@ int ibf_fabric_rescan(struct ibf_fabric *fabric)
 	       rescan_result(fabric, ticket, outages);
 }
 
-static void set_status(struct ibf_fabric *fabric, enum ib_fabric_status status)
+static void stage_observer(struct ibf_fabric *fabric, const struct ibf_local_port ports[IBF_LANES],
+			   const struct ibf_node_info *local)
 {
-	down_write(&fabric->topo.lock);
-	fabric->summary.status = status;
-	up_write(&fabric->topo.lock);
+	struct ibf_topology *topo = &fabric->schedule.topo;
+	struct ibf_observer observer;
+	enum ibf_lane lane;
+
+	memset(&observer, 0, sizeof(observer));
+	observer.node_guid = local->guid;
+	observer.port_guid = local->port_guid;
+	for (lane = 0; lane < IBF_LANES; lane++) {
+		const struct ibf_local_port *port = ports[lane].device ? &ports[lane] : ports;
+
+		observer.lanes[lane].ibdev_index = port->device->index;
+		observer.lanes[lane].port = port->num;
+	}
+	ibf_stage_observer(topo, &observer);
+
+	/* Only now, so that no rename can fall between the reading of a name and its staging. */
+	for (lane = 0; lane < IBF_LANES && ports[lane].device; lane++)
+		ibf_rename_observer(topo, ports[lane].device->index, ports[lane].device->name);
 }
 
-/* Readers keep the old picture until the first sweep from the new port has ended. */
+/* It takes only the views' locks, and so never waits for a fabric. */
+void ibf_fabrics_rename(struct ib_device *device)
+{
+	struct ibf_export *ex;
+	u32 index = 0;
+
+	while ((ex = ibf_export_get_from(index))) {
+		ibf_rename_observer(&to_fabric(ex, export)->schedule.topo, device->index,
+				    device->name);
+		index = ex->index + 1;
+		ibf_export_put(ex);
+	}
+}
+
+/* A new fabric shows this port as its observer, and stays offline. */
+void ibf_fabric_name_port(struct ibf_fabric *fabric, const struct ibf_local_port ports[IBF_LANES],
+			  const struct ibf_node_info *local)
+{
+	mutex_lock(&fabric->work_lock);
+	stage_observer(fabric, ports, local);
+	ibf_schedule_go_offline(&fabric->schedule);
+	mutex_unlock(&fabric->work_lock);
+}
+
 int ibf_fabric_attach(struct ibf_fabric *fabric, const struct ibf_local_port ports[IBF_LANES],
 		      const struct ibf_node_info *local)
 {
 	struct ibf_kick kick = { kick_owner, fabric };
-	struct ibf_mad *mad = ibf_mad_open(ports, &fabric->stats, kick);
+	struct ibf_transport *engine = ibf_engine_open(ports, &ibf_params, &fabric->stats, kick);
 	int ret;
 
-	if (IS_ERR(mad))
-		return PTR_ERR(mad);
+	if (IS_ERR(engine))
+		return PTR_ERR(engine);
 
 	mutex_lock(&fabric->work_lock);
-	ret = ibf_sweep_start(&fabric->sweep, local);
+	stage_observer(fabric, ports, local);
+	ret = ibf_schedule_start(&fabric->schedule, engine, local);
 	if (ret) {
-		ibf_mad_close(mad);
+		ibf_engine_close(engine);
 	} else {
-		fabric->mad = mad;
-		if (!fabric->summary.sweep.generation)
-			set_status(fabric, IB_FABRIC_STATUS_STARTING);
+		fabric->engine = engine;
 		ibf_trap_start(&fabric->trap, &ports[IBF_LANE_PMA], kick);
-		ibf_schedule_start(fabric);
 		ibf_fabric_kick(fabric);
 	}
 	mutex_unlock(&fabric->work_lock);
@@ -242,73 +325,69 @@ int ibf_fabric_attach(struct ibf_fabric *fabric, const struct ibf_local_port por
 /* On return the fabric holds nothing of any device. */
 void ibf_fabric_detach(struct ibf_fabric *fabric)
 {
-	struct ibf_port *peer;
+	const struct ibf_port_view *peer;
 
 	mutex_lock(&fabric->work_lock);
-	if (fabric->mad) {
-		peer = fabric->topo.root->view.peer;
-		if (peer)
-			fabric->role.anchor = (struct ibf_node_info){
-				.guid = peer->node->info.guid, .port_guid = peer->view.guid };
+	if (fabric->engine) {
+		peer = fabric->schedule.topo.root->view.facts.peer;
+		if (peer) {
+			fabric->role.anchor.guid = peer->node->facts.info.guid;
+			fabric->role.anchor.port_guid = peer->facts.guid;
+		}
 
-		/* Both sources let go first, so that the last completions teach them nothing. */
-		ibf_sweep_stop(&fabric->sweep);
-		ibf_round_stop(&fabric->round);
-		ibf_mad_close(fabric->mad);
-		fabric->mad = NULL;
+		ibf_schedule_stop(&fabric->schedule);
+		ibf_engine_close(fabric->engine);
+		fabric->engine = NULL;
 		ibf_trap_stop(&fabric->trap);
 		WRITE_ONCE(fabric->blind, false);
 	}
 	mutex_unlock(&fabric->work_lock);
 }
 
-/* For a detached fabric that no other port can take over. */
-void ibf_fabric_go_offline(struct ibf_fabric *fabric)
+/* For a detached fabric that no other port can take over. Returns false if it was offline. */
+bool ibf_fabric_go_offline(struct ibf_fabric *fabric)
 {
+	if (is_offline(fabric->export.view))
+		return false;
 	mutex_lock(&fabric->work_lock);
-	if (fabric->summary.status != IB_FABRIC_STATUS_OFFLINE) {
-		if (fabric->summary.sweep.generation)
-			ibf_fabric_commit(fabric, IBF_COMMIT_OFFLINE);
-		else
-			set_status(fabric, IB_FABRIC_STATUS_OFFLINE);
-		fabric->role.offline_at = ktime_get();
-		atomic_inc_return(&fabric->outages);
-		wake_up_all(&fabric->rescan_wait);
-	}
+	ibf_schedule_go_offline(&fabric->schedule);
 	mutex_unlock(&fabric->work_lock);
+	atomic_inc_return(&fabric->outages);
+	wake_up_all(&fabric->rescan_wait);
+	return true;
 }
 
 static void fabric_release(struct device *dev)
 {
-	struct ibf_fabric *fabric = to_fabric(dev);
+	struct ibf_fabric *fabric = to_fabric(dev, export.dev);
 
-	ibf_events_destroy(&fabric->events);
-	ibf_topology_destroy(&fabric->topo);
+	ibf_ring_destroy(&fabric->export.ring);
+	ibf_topology_destroy(&fabric->schedule.topo);
 	kvfree(fabric);
 }
 
 static struct ibf_fabric *fabric_alloc(void)
 {
 	struct ibf_fabric *fabric = kvzalloc(sizeof(*fabric), GFP_KERNEL);
+	struct ibf_export *ex;
 
 	if (!fabric)
 		return NULL;
-	fabric->started_ms = ibf_unix_ms();
 	mutex_init(&fabric->work_lock);
 	INIT_WORK(&fabric->work, step_work);
 	INIT_DELAYED_WORK(&fabric->timer, timer_work);
 	init_waitqueue_head(&fabric->rescan_wait);
 	spin_lock_init(&fabric->stats.lock);
-	ibf_topology_init(&fabric->topo);
-	ibf_sweep_init(&fabric->sweep, &fabric->topo);
-	ibf_round_init(&fabric->round, &fabric->sweep);
-	ibf_events_init(&fabric->events);
-	ibf_trap_stop(&fabric->trap);
+	ibf_schedule_init(&fabric->schedule, &schedule_ops, &ibf_params);
+	ibf_trap_init(&fabric->trap, &ibf_params, &fabric->stats);
 
-	device_initialize(&fabric->dev);
-	fabric->dev.class = &ibf_class;
-	fabric->dev.release = fabric_release;
-	device_set_pm_not_required(&fabric->dev);
+	ex = &fabric->export;
+	ibf_export_init(ex);
+	ex->dev.release = fabric_release;
+	ex->view = &fabric->schedule.topo.view;
+	ex->config = &ibf_params;
+	ex->stats = &fabric->stats;
+	ex->rescan = rescan;
 	return fabric;
 }
 
@@ -316,52 +395,48 @@ static struct ibf_fabric *fabric_alloc(void)
 struct ibf_fabric *ibf_fabric_create(void)
 {
 	struct ibf_fabric *fabric = fabric_alloc();
+	struct ibf_export *ex;
 
 	if (!fabric)
 		return NULL;
-	if (xa_alloc(&fabrics, &fabric->index, NULL, xa_limit_31b, GFP_KERNEL))
+	ex = &fabric->export;
+	if (ibf_export_take_index(ex))
 		goto err_put;
-	fabric->wq = alloc_ordered_workqueue("ib_fabric%u", 0, fabric->index);
+	fabric->wq = alloc_ordered_workqueue("ib_fabric%u", 0, ex->index);
 	if (!fabric->wq)
-		goto err_erase;
-	if (dev_set_name(&fabric->dev, "fabric%u", fabric->index) || device_add(&fabric->dev))
+		goto err_index;
+	if (ibf_sysfs_add(ex))
 		goto err_wq;
-	fabric->nodes_dir = kobject_create_and_add("nodes", &fabric->dev.kobj);
-	if (!fabric->nodes_dir)
-		goto err_del;
 
-	ibf_debugfs_add(fabric);
-	/* The entry is reserved, so this cannot fail. */
-	xa_store(&fabrics, fabric->index, fabric, GFP_KERNEL);
+	ibf_debugfs_add(ex);
+	ibf_export_list(ex);
 	return fabric;
 
-err_del:
-	device_del(&fabric->dev);
 err_wq:
 	destroy_workqueue(fabric->wq);
-err_erase:
-	xa_erase(&fabrics, fabric->index);
+err_index:
+	ibf_export_free_index(ex);
 err_put:
-	ibf_fabric_put(fabric);
+	ibf_export_put(ex);
 	return NULL;
 }
 
-/* Waits for readers of its files, so the caller must not hold ibf_local_lock. */
+/* Waits for readers of its files, so the caller must not hold the role lock. */
 void ibf_fabric_destroy(struct ibf_fabric *fabric)
 {
+	struct ibf_export *ex = &fabric->export;
+
 	/* A waiting rescan holds its file open, and a long sysfs update holds the worker. */
 	WRITE_ONCE(fabric->dying, true);
 	wake_up_all(&fabric->rescan_wait);
 	ibf_fabric_detach(fabric);
 
-	debugfs_remove(fabric->debugfs);
-	ibf_sysfs_drop_all(fabric);
-	kobject_put(fabric->nodes_dir);
-	device_del(&fabric->dev);
+	debugfs_remove(ex->debugfs);
+	ibf_sysfs_del(ex);
 
 	/* Nobody is left to kick the worker, and without a port it sets no timer. */
 	cancel_delayed_work_sync(&fabric->timer);
 	destroy_workqueue(fabric->wq);
-	xa_erase(&fabrics, fabric->index);
-	ibf_fabric_put(fabric);
+	ibf_export_free_index(ex);
+	ibf_export_put(ex);
 }

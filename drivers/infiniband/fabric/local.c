@@ -1,28 +1,118 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The ib_client. Its callbacks run under ib_core's locks, so they only keep the
- * list of ports, and leave all talk with the fabric to the role worker.
+ * The ib_client. Its callbacks run under ib_core's locks, where waiting would
+ * stall the host's other devices. So they leave all talk with the fabric to the
+ * role worker, and share no lock with it that is held for another device's sake.
  */
+#include <linux/kref.h>
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 #include <rdma/ib_verbs.h>
 
+#include "fabric.h"
+#include "io/engine.h"
 #include "local.h"
 #include "params.h"
+#include "wake.h"
 
 #define PROBE_STEP_MS	25
 #define PROBE_STEPS	80
 
-DEFINE_MUTEX(ibf_local_lock);	/* see local.h */
-LIST_HEAD(ibf_locals);
-
-struct hca {
+/**
+ * struct ibf_hca - a device, and after its removal what the role worker has yet to drop of it
+ * @ref: one for the device, and one for each port
+ * @lock: held while the device is touched without a claim; guards the next two
+ * @gone: its removal has begun
+ * @claims: fabrics that use a port
+ * @handler: of its events
+ * @nr_ports: how many of @ports there are
+ * @ports: its ports
+ */
+struct ibf_hca {
+	struct kref ref;
+	struct mutex lock;	/* nests inside the role lock */
+	bool gone;
+	unsigned int claims;
 	struct ib_event_handler handler;
 	unsigned int nr_ports;
 	struct ibf_local ports[];
 };
 
+#define for_each_port_of(local, hca) \
+	for (local = (hca)->ports; local < (hca)->ports + (hca)->nr_ports; local++)
+
 static struct ib_client client;
+static void (*release_claims)(void);
+
+static DEFINE_SPINLOCK(arrivals_lock);
+static LIST_HEAD(arrivals);
+
+/* Moves the ports of new devices to the end of @locals. */
+void ibf_locals_adopt(struct list_head *locals)
+{
+	spin_lock(&arrivals_lock);
+	list_splice_tail_init(&arrivals, locals);
+	spin_unlock(&arrivals_lock);
+}
+
+static void hca_free(struct kref *ref)
+{
+	kfree(container_of(ref, struct ibf_hca, ref));
+}
+
+/* For an adopted port that is gone. */
+void ibf_local_drop(struct ibf_local *local)
+{
+	list_del(&local->entry);
+	kref_put(&local->hca->ref, hca_free);
+}
+
+bool ibf_local_is_gone(const struct ibf_local *local)
+{
+	return READ_ONCE(local->hca->gone);
+}
+
+/* If it returns true, the device stays until unlock_device(). */
+static bool lock_device(struct ibf_local *local)
+{
+	mutex_lock(&local->hca->lock);
+	if (!local->hca->gone)
+		return true;
+	mutex_unlock(&local->hca->lock);
+	return false;
+}
+
+static void unlock_device(struct ibf_local *local)
+{
+	mutex_unlock(&local->hca->lock);
+}
+
+/* Keeps the device, unless it is gone. Its removal then asks for the claims to be released. */
+bool ibf_local_claim(struct ibf_local *local)
+{
+	if (!lock_device(local))
+		return false;
+	local->hca->claims++;
+	unlock_device(local);
+	return true;
+}
+
+void ibf_local_unclaim(struct ibf_local *local)
+{
+	mutex_lock(&local->hca->lock);
+	local->hca->claims--;
+	mutex_unlock(&local->hca->lock);
+}
+
+/* Returns false if the device is gone. */
+bool ibf_local_name(struct ibf_local *local, char name[IB_DEVICE_NAME_MAX])
+{
+	if (!lock_device(local))
+		return false;
+	strscpy(name, local->port.device->name, IB_DEVICE_NAME_MAX);
+	unlock_device(local);
+	return true;
+}
 
 /*
  * Returns whether the port's state changed. A failed query is no news: memory may
@@ -34,27 +124,14 @@ bool ibf_local_query(struct ibf_local *local)
 	struct ib_port_attr attr;
 	union ib_gid gid;
 
+	if (!lock_device(local))
+		return false;
 	if (!rdma_query_gid(local->port.device, local->port.num, 0, &gid))
 		local->guid = be64_to_cpu(gid.global.interface_id);
 	if (!ib_query_port(local->port.device, local->port.num, &attr))
 		local->state = attr.state;
+	unlock_device(local);
 	return local->state != old_state;
-}
-
-/* The port for PMA and SA traffic. A multi-plane HCA has it on another device. */
-struct ibf_local *ibf_local_partner(struct ibf_local *local)
-{
-	struct ibf_local *other;
-
-	lockdep_assert_held(&ibf_local_lock);
-
-	if (local->has_gsi)
-		return local;
-	list_for_each_entry(other, &ibf_locals, entry)
-		if (other->has_gsi && !other->has_smi && other->guid &&
-		    other->guid == (local->info.port_guid ?: local->guid))
-			return other;
-	return NULL;
 }
 
 struct probe {
@@ -75,8 +152,40 @@ static void probe_complete(struct ibf_query *q)
 	struct probe *probe = q->owner;
 
 	if (q->result == IBF_OK)
-		ibf_wire_node_info(ibf_query_data(q), &probe->local->info);
+		ibf_smp_node_info(ibf_query_data(q), &probe->local->info);
 	probe->ended = true;
+}
+
+static int ask_node_info(struct ibf_local *local)
+{
+	struct ibf_local_port ports[IBF_LANES] = { local->port };
+	struct probe probe = { .local = local };
+	struct ibf_transport *t;
+	struct ibf_query *q;
+	unsigned int step;
+
+	init_completion(&probe.kicked);
+	t = ibf_engine_open(ports, &ibf_params, NULL, (struct ibf_kick){ probe_kick, &probe });
+	if (IS_ERR(t))
+		return PTR_ERR(t);
+
+	q = t->blank(t, IBF_LANE_SMP, true);
+	if (q) {
+		q->attr = IBF_SMP(NODE_INFO);
+		q->patience = IBF_WAIT_BRIEF;
+		q->owner = &probe;
+		q->complete = probe_complete;
+		t->submit(t);
+	}
+	for (step = 0; q && !probe.ended && step < PROBE_STEPS; step++) {
+		wait_for_completion_timeout(&probe.kicked, msecs_to_jiffies(PROBE_STEP_MS));
+		ibf_engine_collect(t);
+		t->retry(t, IBF_LANE_SMP);
+	}
+	ibf_engine_close(t);
+	if (!q)
+		return -ENOMEM;
+	return local->info.guid ? 0 : -EIO;
 }
 
 /*
@@ -85,41 +194,20 @@ static void probe_complete(struct ibf_query *q)
  */
 int ibf_local_probe(struct ibf_local *local)
 {
-	struct ibf_local_port ports[IBF_LANES] = { local->port };
-	struct probe probe = { .local = local };
-	struct ibf_query *q;
-	struct ibf_mad *mad;
-	unsigned int step;
+	int ret;
 
 	memset(&local->info, 0, sizeof(local->info));
-	init_completion(&probe.kicked);
-	mad = ibf_mad_open(ports, NULL, (struct ibf_kick){ probe_kick, &probe });
-	if (IS_ERR(mad))
-		return PTR_ERR(mad);
-
-	q = ibf_mad_blank(mad, IBF_LANE_SMP, true);
-	if (q) {
-		q->attr = IBF_SMP_NODE_INFO;
-		q->patience = IBF_WAIT_BRIEF;
-		q->owner = &probe;
-		q->complete = probe_complete;
-		ibf_mad_submit(mad);
-	}
-	for (step = 0; q && !probe.ended && step < PROBE_STEPS; step++) {
-		wait_for_completion_timeout(&probe.kicked, msecs_to_jiffies(PROBE_STEP_MS));
-		ibf_mad_collect(mad);
-		ibf_mad_retry(mad, IBF_LANE_SMP);
-	}
-	ibf_mad_close(mad);
-	if (!q)
-		return -ENOMEM;
-	return local->info.guid ? 0 : -EIO;
+	if (!lock_device(local))
+		return -ENODEV;
+	ret = ask_node_info(local);
+	unlock_device(local);
+	return ret;
 }
 
 /* Events can be lost or reordered, so they only say that it is time to look. */
 static void handle_event(struct ib_event_handler *handler, struct ib_event *event)
 {
-	struct hca *hca = container_of(handler, struct hca, handler);
+	struct ibf_hca *hca = container_of(handler, struct ibf_hca, handler);
 	struct ibf_local *local;
 
 	switch (event->event) {
@@ -135,18 +223,18 @@ static void handle_event(struct ib_event_handler *handler, struct ib_event *even
 		return;
 	}
 
-	for (local = hca->ports; local < hca->ports + hca->nr_ports; local++)
+	for_each_port_of(local, hca)
 		if (event->event == IB_EVENT_DEVICE_FATAL ||
 		    event->element.port_num == local->port.num)
 			atomic_set(&local->had_event, 1);
-	ibf_roles_kick();
+	ibf_wake_roles();
 }
 
 /* Ports that are of no use are listed too, so that debugfs can say why. */
 static int add_device(struct ib_device *device)
 {
 	unsigned int nr_ports = rdma_end_port(device) - rdma_start_port(device) + 1;
-	struct hca *hca = kzalloc(struct_size(hca, ports, nr_ports), GFP_KERNEL);
+	struct ibf_hca *hca = kzalloc(struct_size(hca, ports, nr_ports), GFP_KERNEL);
 	struct ibf_local *local;
 	u32 num;
 
@@ -156,55 +244,57 @@ static int add_device(struct ib_device *device)
 		return -ENOMEM;
 	}
 
+	kref_init(&hca->ref);
+	mutex_init(&hca->lock);
 	rdma_for_each_port(device, num) {
 		/* Omni-Path has QP0, but another MAD format. An SMI device has no protocol. */
 		bool ib_mads = rdma_cap_ib_mad(device, num) && !rdma_cap_opa_mad(device, num);
 
 		local = &hca->ports[hca->nr_ports++];
+		kref_get(&hca->ref);
+		local->hca = hca;
 		local->port = (struct ibf_local_port){ device, num };
 		local->has_smi = ib_mads && rdma_cap_ib_smi(device, num);
 		local->has_gsi = ib_mads && rdma_protocol_ib(device, num);
 		atomic_set(&local->had_event, 1);
+		/* udev may rename the device before the role worker has seen this name. */
+		local->selected = ibf_params_select(device->name, num, 0);
 	}
 	ib_set_client_data(device, &client, hca);
 	INIT_IB_EVENT_HANDLER(&hca->handler, device, handle_event);
 	ib_register_event_handler(&hca->handler);
 
-	mutex_lock(&ibf_local_lock);
-	for (local = hca->ports; local < hca->ports + nr_ports; local++) {
-		list_add_tail(&local->entry, &ibf_locals);
-		/* udev may rename the device before the role worker has seen this name. */
-		local->selected = ibf_param_selects(device->name, local->port.num, 0);
-	}
-	mutex_unlock(&ibf_local_lock);
-	ibf_roles_kick();
+	spin_lock(&arrivals_lock);
+	for_each_port_of(local, hca)
+		list_add_tail(&local->entry, &arrivals);
+	spin_unlock(&arrivals_lock);
+	ibf_wake_roles();
 	return 0;
 }
 
+/* Only a device that a fabric uses has to wait for it, until its agents are gone. */
 static void remove_device(struct ib_device *device, void *client_data)
 {
-	struct hca *hca = client_data;
-	struct ibf_local *local;
+	struct ibf_hca *hca = client_data;
+	bool claimed;
 
 	ib_unregister_event_handler(&hca->handler);
 
-	mutex_lock(&ibf_local_lock);
-	for (local = hca->ports; local < hca->ports + hca->nr_ports; local++) {
-		ibf_roles_release(local);
-		list_del(&local->entry);
-	}
-	mutex_unlock(&ibf_local_lock);
+	mutex_lock(&hca->lock);
+	WRITE_ONCE(hca->gone, true);
+	claimed = hca->claims;
+	mutex_unlock(&hca->lock);
+	if (claimed)
+		release_claims();
 
-	kfree(hca);
-	ibf_roles_kick();
+	kref_put(&hca->ref, hca_free);
+	ibf_wake_roles();
 }
 
 static void rename_device(struct ib_device *device, void *client_data)
 {
-	mutex_lock(&ibf_local_lock);
-	ibf_roles_publish();
-	mutex_unlock(&ibf_local_lock);
-	ibf_roles_kick();
+	ibf_fabrics_rename(device);
+	ibf_wake_roles();
 }
 
 static struct ib_client client = {
@@ -214,8 +304,10 @@ static struct ib_client client = {
 	.rename	= rename_device,
 };
 
-int ibf_locals_init(void)
+/* @release must end every claim on a port that is gone. */
+int ibf_locals_init(void (*release)(void))
 {
+	release_claims = release;
 	return ib_register_client(&client);
 }
 

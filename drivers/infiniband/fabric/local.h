@@ -3,12 +3,11 @@
 #ifndef IBF_LOCAL_H
 #define IBF_LOCAL_H
 
-#include <linux/mutex.h>
-
-#include "mad.h"
-#include "wire.h"
+#include "io/port.h"
+#include "wire/smp.h"
 
 struct ibf_fabric;
+struct ibf_hca;
 
 enum ibf_role {
 	IBF_ROLE_NOT_INFINIBAND,
@@ -23,9 +22,10 @@ enum ibf_role {
 };
 
 /**
- * struct ibf_local - a port of this host; under ibf_local_lock, but for @had_event
- * @entry: in ibf_locals
- * @port: which one
+ * struct ibf_local - a port of this host; role.c's once adopted, but for @had_event
+ * @entry: in its list
+ * @hca: what its device's ports share
+ * @port: which one. The device may be touched only under a claim.
  * @guid: from its GID table
  * @has_smi: it can send InfiniBand SMPs
  * @has_gsi: it can send other InfiniBand MADs
@@ -41,6 +41,7 @@ enum ibf_role {
  */
 struct ibf_local {
 	struct list_head entry;
+	struct ibf_hca *hca;
 	struct ibf_local_port port;
 	u64 guid;
 	bool has_smi, has_gsi, selected;
@@ -53,23 +54,16 @@ struct ibf_local {
 	struct ibf_fabric *fabric;
 };
 
-/* Guards the list of ports, their roles, and the list of fabrics. No worker takes it. */
-extern struct mutex ibf_local_lock;
-extern struct list_head ibf_locals;
-
-/* local.c */
-int ibf_locals_init(void);
+int ibf_locals_init(void (*release)(void));
 void ibf_locals_exit(void);
+void ibf_locals_adopt(struct list_head *locals);
+void ibf_local_drop(struct ibf_local *local);
+
+bool ibf_local_is_gone(const struct ibf_local *local);
+bool ibf_local_claim(struct ibf_local *local);
+void ibf_local_unclaim(struct ibf_local *local);
+bool ibf_local_name(struct ibf_local *local, char name[IB_DEVICE_NAME_MAX]);
 bool ibf_local_query(struct ibf_local *local);
 int ibf_local_probe(struct ibf_local *local);
-struct ibf_local *ibf_local_partner(struct ibf_local *local);
-
-/* role.c */
-void ibf_roles_start(void);
-void ibf_roles_stop(void);
-void ibf_roles_kick(void);
-void ibf_roles_new_key(void);
-void ibf_roles_release(struct ibf_local *local);
-void ibf_roles_publish(void);
 
 #endif

@@ -5,9 +5,11 @@
  */
 #include <linux/module.h>
 
-#include "fabric.h"
-#include "local.h"
-#include "sysfs.h"
+#include "export/debugfs.h"
+#include "export/netlink.h"
+#include "export/sysfs.h"
+#include "model/topology.h"
+#include "role.h"
 
 static int __init ibf_init(void)
 {
@@ -16,25 +18,23 @@ static int __init ibf_init(void)
 	ret = ibf_topology_cache_init();
 	if (ret)
 		return ret;
-	ibf_sysfs_counters_init();
-	ret = class_register(&ibf_class);
+	ret = ibf_sysfs_init();
 	if (ret)
 		goto err_cache;
 	ret = ibf_netlink_init();
 	if (ret)
-		goto err_class;
-	ret = ibf_locals_init();
+		goto err_sysfs;
+	ibf_debugfs_init(ibf_roles_fops);
+	ret = ibf_roles_init();
 	if (ret)
-		goto err_netlink;
-
-	ibf_debugfs_init();
-	ibf_roles_start();
+		goto err_debugfs;
 	return 0;
 
-err_netlink:
+err_debugfs:
+	ibf_debugfs_exit();
 	ibf_netlink_exit();
-err_class:
-	class_unregister(&ibf_class);
+err_sysfs:
+	ibf_sysfs_exit();
 err_cache:
 	ibf_topology_cache_exit();
 	return ret;
@@ -42,11 +42,10 @@ err_cache:
 
 static void __exit ibf_exit(void)
 {
-	ibf_roles_stop();
+	ibf_roles_exit();
 	ibf_debugfs_exit();
-	ibf_locals_exit();
 	ibf_netlink_exit();
-	class_unregister(&ibf_class);
+	ibf_sysfs_exit();
 	ibf_topology_cache_exit();
 }
 

@@ -5,14 +5,14 @@
 #include <linux/string.h>
 #include <rdma/ib_verbs.h>
 
-#include "local.h"
 #include "params.h"
+#include "wake.h"
 
 #define MAX_SELECTED	64
 #define HOUR_S		3600
 #define HOUR_MS		(HOUR_S * MSEC_PER_SEC)
 
-struct ibf_params ibf_params = {
+struct ibf_config ibf_params = {
 	.sysfs_detail		= IBF_DETAIL_COUNTERS,
 	.sweep_interval_ms	= 10000,
 	.counter_interval_ms	= 10000,
@@ -42,7 +42,7 @@ static int range_set(const char *text, const struct kernel_param *kp)
 	    (value < range->min && (value || !range->or_zero)))
 		return -EINVAL;
 	WRITE_ONCE(*range->value, value);
-	ibf_roles_kick();
+	ibf_wake_roles();
 	return 0;
 }
 
@@ -85,7 +85,7 @@ static int traps_set(const char *text, const struct kernel_param *kp)
 	int ret = param_set_bool(text, kp);
 
 	if (!ret)
-		ibf_roles_kick();
+		ibf_wake_roles();
 	return ret;
 }
 
@@ -98,11 +98,12 @@ static const struct kernel_param_ops traps_ops = {
 module_param_cb(traps, &traps_ops, &ibf_params.traps, 0644);
 MODULE_PARM_DESC(traps, "Ask the SA to report link changes (default Y)");
 
-static atomic64_t m_key;
+static atomic_t key_changed;
 
-u64 ibf_param_m_key(void)
+/* Has m_key changed since the last call? */
+bool ibf_params_take_new_key(void)
 {
-	return atomic64_read(&m_key);
+	return atomic_xchg(&key_changed, 0);
 }
 
 static int m_key_set(const char *text, const struct kernel_param *kp)
@@ -111,8 +112,10 @@ static int m_key_set(const char *text, const struct kernel_param *kp)
 
 	if (kstrtou64(text, 0, &key))
 		return -EINVAL;
-	if (atomic64_xchg(&m_key, key) != key)
-		ibf_roles_new_key();
+	if (atomic64_xchg(&ibf_params.m_key, key) != key) {
+		atomic_set(&key_changed, 1);
+		ibf_wake_roles();
+	}
 	return 0;
 }
 
@@ -223,7 +226,7 @@ static const struct kernel_param_ops ports_ops = { .set = ports_set, .get = port
 module_param_cb(ports, &ports_ops, NULL, 0444);
 MODULE_PARM_DESC(ports, "Local ports to use: mlx5_0:1 or a port GUID, with commas (default all)");
 
-bool ibf_param_selects(const char *ibdev, u32 port, u64 guid)
+bool ibf_params_select(const char *ibdev, u32 port, u64 guid)
 {
 	const struct selector *s;
 

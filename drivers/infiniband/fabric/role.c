@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which local port observes which fabric. Only one thing shows that two ports
- * are in the same subnet: a sweep from one of them reaches the other. All roles
- * are worked out anew whenever a port or a fabric changes.
+ * Only one thing shows that two ports are in the same subnet: a sweep from one
+ * of them reaches the other. All roles are worked out anew whenever a port or a
+ * fabric changes.
  */
+#include <linux/module.h>
+#include <linux/seq_file.h>
+
 #include "fabric.h"
 #include "local.h"
 #include "params.h"
+#include "role.h"
+#include "wake.h"
 
 /* Port events can be lost, and none tells of a link that only came up to Init. */
 #define POLL_MS		2000
@@ -14,53 +19,49 @@
 /* How long an observer may wait for the SM while a standby is active already. */
 #define INACTIVE_MS	10000
 
+/* Guards both lists, and all roles. It is held across probes and the teardown of agents. */
+static DEFINE_MUTEX(role_lock);
 static LIST_HEAD(fabrics);	/* by number */
+static LIST_HEAD(locals);
 static ktime_t polled_at;
-static atomic_t key_changed;
 
 static void update_work(struct work_struct *work);
 static DECLARE_DELAYED_WORK(update, update_work);
 
-/* Parameters can be written before the module has started and while it goes. */
-static DEFINE_SPINLOCK(running_lock);
-static bool running;
-
 #define for_each_fabric(fabric)	list_for_each_entry(fabric, &fabrics, role.entry)
-#define for_each_local(local)	list_for_each_entry(local, &ibf_locals, entry)
-
-void ibf_roles_kick(void)
-{
-	spin_lock(&running_lock);
-	if (running)
-		mod_delayed_work(system_long_wq, &update, 0);
-	spin_unlock(&running_lock);
-}
-
-/* All that was silent may have been so only for want of the right key. */
-void ibf_roles_new_key(void)
-{
-	spin_lock(&running_lock);
-	atomic_set(&key_changed, running);
-	spin_unlock(&running_lock);
-	ibf_roles_kick();
-}
+#define for_each_local(local)	list_for_each_entry(local, &locals, entry)
 
 enum sight { UNKNOWN, REMEMBERED, REACHED };
 
 static enum sight sight_of(struct ibf_fabric *fabric, const struct ibf_node_info *info)
 {
+	const struct ibf_view *view = fabric->export.view;
+	const struct ibf_node_view *node;
+	const struct ibf_port_view *port;
 	enum sight sight = UNKNOWN;
-	struct ibf_node *node;
-	struct ibf_port *port;
 
-	down_read(&fabric->topo.lock);
-	node = ibf_topology_find(&fabric->topo, info->guid);
+	ibf_view_lock(view);
+	node = ibf_view_find(view, info->guid);
 	if (node)
-		ibf_for_each_port(port, node)
-			if (port->view.listed && port->view.guid == info->port_guid)
-				sight = max(sight, port->view.reached ? REACHED : REMEMBERED);
-	up_read(&fabric->topo.lock);
+		ibf_view_for_each_port(port, node)
+			if (port->facts.guid == info->port_guid && sight != REACHED)
+				sight = port->facts.reached ? REACHED : REMEMBERED;
+	ibf_view_unlock(view);
 	return sight;
+}
+
+/* The port for PMA and SA traffic. A multi-plane HCA has it on another device. */
+static struct ibf_local *partner_of(struct ibf_local *local)
+{
+	struct ibf_local *other;
+
+	if (local->has_gsi)
+		return local;
+	for_each_local(other)
+		if (other->has_gsi && !other->has_smi && other->guid &&
+		    other->guid == (local->info.port_guid ?: local->guid))
+			return other;
+	return NULL;
 }
 
 static struct ibf_fabric *fabric_reaching(const struct ibf_node_info *info)
@@ -76,15 +77,14 @@ static struct ibf_fabric *fabric_reaching(const struct ibf_node_info *info)
 /* Each try with a wrong M_Key raises a trap, so tries grow rare. A lack of memory raises none. */
 static void note_failure(struct ibf_local *local, int error)
 {
+	u64 max_ms = (u64)ibf_config(&ibf_params, refresh_interval_s) * MSEC_PER_SEC;
 	u64 wait_ms;
 
 	if (error == -ENOMEM)
 		local->failures = 0;
 	wait_ms = (u64)FIRST_RETRY_MS << min(local->failures++, 20U);
 	local->changed_at = ktime_get();
-	local->retry_at = ktime_add_ms(local->changed_at,
-				       min_t(u64, wait_ms,
-					     ibf_param(refresh_interval_s) * MSEC_PER_SEC));
+	local->retry_at = ktime_add_ms(local->changed_at, min(wait_ms, max_ms));
 }
 
 static void forgive(struct ibf_local *local)
@@ -93,70 +93,82 @@ static void forgive(struct ibf_local *local)
 	local->retry_at = 0;
 }
 
+/* Claims @local, and its partner if that is there; fills in their ports. */
+static bool claim_ports(struct ibf_local *local, struct ibf_local **partner,
+			struct ibf_local_port ports[IBF_LANES])
+{
+	if (!ibf_local_claim(local))
+		return false;
+	*partner = partner_of(local);
+	if (*partner && !ibf_local_claim(*partner))
+		*partner = NULL;
+	ports[IBF_LANE_SMP] = local->port;
+	ports[IBF_LANE_PMA] = *partner ? (*partner)->port : (struct ibf_local_port){};
+	return true;
+}
+
+static void unclaim_ports(struct ibf_local *local, struct ibf_local *partner)
+{
+	ibf_local_unclaim(local);
+	if (partner)
+		ibf_local_unclaim(partner);
+}
+
 static void dismiss_observer(struct ibf_fabric *fabric)
 {
+	struct ibf_fabric_role *role = &fabric->role;
+
+	if (!role->observer)
+		return;
 	ibf_fabric_detach(fabric);
-	if (fabric->role.observer)
-		fabric->role.observer->role = IBF_ROLE_WAITING;
-	fabric->role.observer = NULL;
-	fabric->role.partner = NULL;
+	unclaim_ports(role->observer, role->partner);
+	role->observer->role = IBF_ROLE_WAITING;
+	role->observer = NULL;
+	role->partner = NULL;
 }
 
-/* The port's device is going. */
-void ibf_roles_release(struct ibf_local *local)
+static bool uses(const struct ibf_fabric *fabric, const struct ibf_local *local)
 {
+	return fabric->role.observer == local || fabric->role.partner == local;
+}
+
+/* Takes in the ports of new devices, and lets go of those that are gone. */
+static void update_locals(void)
+{
+	struct ibf_local *local, *tmp;
 	struct ibf_fabric *fabric;
 
-	lockdep_assert_held(&ibf_local_lock);
+	lockdep_assert_held(&role_lock);
 
-	for_each_fabric(fabric)
-		if (fabric->role.observer == local || fabric->role.partner == local)
-			dismiss_observer(fabric);
-}
-
-/* An offline fabric keeps the name of its last observer. */
-static void publish_observer(struct ibf_fabric *fabric, struct ibf_local *observer,
-			     struct ibf_local *partner)
-{
-	struct ibf_local *lanes[IBF_LANES] = { observer, partner ?: observer };
-	struct ibf_summary *summary = &fabric->summary;
-	struct ibf_local *local;
-	unsigned int lane;
-
-	down_write(&fabric->topo.lock);
-	summary->standby_ports = 0;
-	for_each_local(local)
-		summary->standby_ports += local->fabric == fabric &&
-					  local->role == IBF_ROLE_STANDBY;
-	for (lane = 0; observer && lane < IBF_LANES; lane++) {
-		strscpy(summary->lanes[lane].ibdev, lanes[lane]->port.device->name,
-			sizeof(summary->lanes[lane].ibdev));
-		summary->lanes[lane].port = lanes[lane]->port.num;
-		summary->node_guid = observer->info.guid;
-		summary->port_guid = observer->info.port_guid;
+	ibf_locals_adopt(&locals);
+	list_for_each_entry_safe(local, tmp, &locals, entry) {
+		if (!ibf_local_is_gone(local))
+			continue;
+		for_each_fabric(fabric)
+			if (uses(fabric, local))
+				dismiss_observer(fabric);
+		ibf_local_drop(local);
 	}
-	up_write(&fabric->topo.lock);
 }
 
-void ibf_roles_publish(void)
+static void release_gone_ports(void)
 {
-	struct ibf_fabric *fabric;
-
-	lockdep_assert_held(&ibf_local_lock);
-
-	for_each_fabric(fabric)
-		publish_observer(fabric, fabric->role.observer, fabric->role.partner);
+	mutex_lock(&role_lock);
+	update_locals();
+	mutex_unlock(&role_lock);
 }
 
 static bool appoint(struct ibf_fabric *fabric, struct ibf_local *local)
 {
-	struct ibf_local_port ports[IBF_LANES] = { local->port };
-	struct ibf_local *partner = ibf_local_partner(local);
-	int ret;
+	struct ibf_local_port ports[IBF_LANES];
+	struct ibf_local *partner;
+	int ret = -ENODEV;
 
-	if (partner)
-		ports[IBF_LANE_PMA] = partner->port;
-	ret = ibf_fabric_attach(fabric, ports, &local->info);
+	if (claim_ports(local, &partner, ports)) {
+		ret = ibf_fabric_attach(fabric, ports, &local->info);
+		if (ret)
+			unclaim_ports(local, partner);
+	}
 	if (ret) {
 		note_failure(local, ret);
 		local->role = IBF_ROLE_FAILED;
@@ -166,7 +178,6 @@ static bool appoint(struct ibf_fabric *fabric, struct ibf_local *local)
 	fabric->role.partner = partner;
 	local->role = IBF_ROLE_OBSERVER;
 	local->fabric = fabric;
-	publish_observer(fabric, local, partner);
 	return true;
 }
 
@@ -177,11 +188,9 @@ static void take_event(struct ibf_local *local)
 	local->changed_at = ktime_get();
 	forgive(local);
 	for_each_fabric(fabric) {
-		bool in_use = fabric->role.observer == local || fabric->role.partner == local;
-
-		if (in_use)
+		if (uses(fabric, local))
 			atomic_set(&fabric->renew_traps, 1);
-		if (in_use || local->fabric == fabric)
+		if (uses(fabric, local) || local->fabric == fabric)
 			ibf_fabric_sweep_after(fabric, local->changed_at);
 	}
 }
@@ -189,6 +198,7 @@ static void take_event(struct ibf_local *local)
 static void refresh_local(struct ibf_local *local, bool poll, bool new_key)
 {
 	bool event = atomic_xchg(&local->had_event, 0);
+	char name[IB_DEVICE_NAME_MAX];
 
 	if (!local->has_smi && !local->has_gsi)
 		return;
@@ -199,10 +209,11 @@ static void refresh_local(struct ibf_local *local, bool poll, bool new_key)
 		event |= ibf_local_query(local);
 	if (event)
 		take_event(local);
+	/* All that was silent may have been so only for want of the right key. */
 	if (new_key)
 		forgive(local);
-	local->selected |= ibf_param_selects(local->port.device->name, local->port.num,
-					     local->guid);
+	if (!local->selected && ibf_local_name(local, name))
+		local->selected = ibf_params_select(name, local->port.num, local->guid);
 }
 
 static bool identify(struct ibf_local *local)
@@ -222,8 +233,8 @@ static bool identify(struct ibf_local *local)
 /* Gives every port that cannot observe its role, and leaves the others WAITING or better. */
 static void screen_local(struct ibf_local *local)
 {
-	struct ibf_local *partner = ibf_local_partner(local);
-	enum ibf_role role = max(local->role, IBF_ROLE_WAITING);
+	struct ibf_local *partner = partner_of(local);
+	enum ibf_role role = max_t(enum ibf_role, local->role, IBF_ROLE_WAITING);
 
 	local->selected |= partner && partner->selected;
 	if (!local->has_smi)
@@ -274,11 +285,11 @@ static void keep_observed(struct ibf_fabric *fabric)
 
 		dismiss_observer(fabric);
 		local->role = role;
-	} else if (local && (fabric->role.partner != ibf_local_partner(local) ||
+	} else if (local && (fabric->role.partner != partner_of(local) ||
 			     is_left_behind(fabric, local))) {
 		dismiss_observer(fabric);
 	} else if (local) {
-		if (atomic64_read(&fabric->swept_from) >= local->changed_at)
+		if (ibf_fabric_swept_from(fabric) >= local->changed_at)
 			forgive(local);
 		return;
 	}
@@ -286,7 +297,8 @@ static void keep_observed(struct ibf_fabric *fabric)
 	while ((local = best_standby(fabric)))
 		if (appoint(fabric, local))
 			return;
-	ibf_fabric_go_offline(fabric);
+	if (ibf_fabric_go_offline(fabric))
+		fabric->role.offline_at = ktime_get();
 }
 
 static void retire(struct ibf_fabric *fabric, struct list_head *retired)
@@ -315,7 +327,7 @@ static bool merge_two(struct list_head *retired)
 			    sight_of(other, observer ? &observer->info :
 					    &fabric->role.anchor) != REACHED)
 				continue;
-			if (other->index < fabric->index) {
+			if (other->export.index < fabric->export.index) {
 				retire(fabric, retired);
 				return true;
 			}
@@ -338,7 +350,7 @@ static bool merge_two(struct list_head *retired)
 
 static bool was_never_swept(struct ibf_fabric *fabric)
 {
-	return !atomic64_read(&fabric->swept_from);
+	return !ibf_fabric_swept_from(fabric);
 }
 
 /* An offline fabric is remembered like a lost node; the last one stays, to say "offline". */
@@ -350,7 +362,7 @@ static void retire_expired(struct list_head *retired)
 		if (!fabric->role.observer && !list_is_singular(&fabrics) &&
 		    (was_never_swept(fabric) ||
 		     ktime_ms_delta(ktime_get(), fabric->role.offline_at) >
-		     (s64)ibf_param(retain_s) * MSEC_PER_SEC))
+		     (s64)ibf_config(&ibf_params, retain_s) * MSEC_PER_SEC))
 			retire(fabric, retired);
 }
 
@@ -361,7 +373,7 @@ static struct ibf_fabric *add_fabric(void)
 	if (!fabric)
 		return NULL;
 	for_each_fabric(next)
-		if (next->index > fabric->index)
+		if (next->export.index > fabric->export.index)
 			break;
 	list_add_tail(&fabric->role.entry, &next->role.entry);
 	return fabric;
@@ -390,7 +402,7 @@ static void place_local(struct ibf_local *local)
 	if (fabric) {
 		local->role = IBF_ROLE_STANDBY;
 		local->fabric = fabric;
-		if (atomic64_read(&fabric->swept_from) >= local->changed_at)
+		if (ibf_fabric_swept_from(fabric) >= local->changed_at)
 			forgive(local);
 		return;
 	}
@@ -418,16 +430,29 @@ static void place_local(struct ibf_local *local)
 /* With all ports down, there is still a fabric0 for scripts to find "offline" in. */
 static void add_placeholder(void)
 {
+	struct ibf_local_port ports[IBF_LANES];
+	struct ibf_local *local, *partner;
 	struct ibf_fabric *fabric;
-	struct ibf_local *local;
 
 	for_each_local(local) {
-		if (local->role != IBF_ROLE_DOWN || !list_empty(&fabrics))
+		if (local->role != IBF_ROLE_DOWN || !list_empty(&fabrics) ||
+		    !claim_ports(local, &partner, ports))
 			continue;
 		fabric = add_fabric();
 		if (fabric)
-			publish_observer(fabric, local, ibf_local_partner(local));
+			ibf_fabric_name_port(fabric, ports, &local->info);
+		unclaim_ports(local, partner);
 	}
+}
+
+static void count_standbys(struct ibf_fabric *fabric)
+{
+	struct ibf_local *local;
+	u32 count = 0;
+
+	for_each_local(local)
+		count += local->fabric == fabric && local->role == IBF_ROLE_STANDBY;
+	WRITE_ONCE(fabric->export.standby_ports, count);
 }
 
 static void destroy_all(struct list_head *retired)
@@ -441,12 +466,13 @@ static void destroy_all(struct list_head *retired)
 static void update_work(struct work_struct *work)
 {
 	bool poll = ktime_ms_delta(ktime_get(), polled_at) >= POLL_MS;
-	bool new_key = atomic_xchg(&key_changed, 0);
+	bool new_key = ibf_params_take_new_key();
 	struct ibf_fabric *fabric;
 	struct ibf_local *local;
 	LIST_HEAD(retired);
 
-	mutex_lock(&ibf_local_lock);
+	mutex_lock(&role_lock);
+	update_locals();
 	for_each_fabric(fabric) {
 		poll |= READ_ONCE(fabric->blind);
 		if (new_key)
@@ -470,40 +496,80 @@ static void update_work(struct work_struct *work)
 			place_local(local);
 	retire_expired(&retired);
 	add_placeholder();
-	ibf_roles_publish();
-	mutex_unlock(&ibf_local_lock);
+	for_each_fabric(fabric)
+		count_standbys(fabric);
+	mutex_unlock(&role_lock);
 
 	destroy_all(&retired);
 	queue_delayed_work(system_long_wq, &update, msecs_to_jiffies(FIRST_RETRY_MS));
 }
 
-static void set_running(bool value)
+static int local_ports_show(struct seq_file *m, void *v)
 {
-	spin_lock(&running_lock);
-	running = value;
-	spin_unlock(&running_lock);
-}
+	static const char * const roles[] = {
+		[IBF_ROLE_NOT_INFINIBAND] = "unused: cannot send InfiniBand SMPs",
+		[IBF_ROLE_NO_SMI]	= "no QP0: of use only beside an SMI device",
+		[IBF_ROLE_NOT_SELECTED]	= "unused: not in the ports parameter",
+		[IBF_ROLE_MUTE]		= "unused: refuses SMPs (a restricted VF, or m_key)",
+		[IBF_ROLE_DOWN]		= "unused: link down",
+		[IBF_ROLE_FAILED]	= "failed: it, or its switch, stopped answering",
+		[IBF_ROLE_WAITING]	= "waiting: for a sweep that may reach it",
+		[IBF_ROLE_STANDBY]	= "standby",
+		[IBF_ROLE_OBSERVER]	= "observer",
+	};
+	char name[IB_DEVICE_NAME_MAX];
+	struct ibf_local *local;
 
-/* By now the ports are all listed, and on return the first fabric is in sysfs. */
-void ibf_roles_start(void)
+	if (mutex_lock_interruptible(&role_lock))
+		return -ERESTARTSYS;
+	for_each_local(local) {
+		if (!ibf_local_name(local, name))
+			continue;
+		seq_printf(m, "%s:%u 0x%016llx %s", name, local->port.num, local->guid,
+			   roles[local->role]);
+		if (local->role >= IBF_ROLE_STANDBY && local->fabric)
+			seq_printf(m, " %s", dev_name(&local->fabric->export.dev));
+		seq_putc(m, '\n');
+	}
+	mutex_unlock(&role_lock);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(local_ports);
+
+const struct file_operations *const ibf_roles_fops = &local_ports_fops;
+
+/* On return the first fabric is in sysfs. */
+int ibf_roles_init(void)
 {
-	set_running(true);
-	ibf_roles_kick();
+	int ret = ibf_locals_init(release_gone_ports);
+
+	if (ret) {
+		release_gone_ports();
+		return ret;
+	}
+	/* A key given at load is not a new one. */
+	ibf_params_take_new_key();
+	ibf_wake_set(&update);
+	ibf_wake_roles();
 	flush_delayed_work(&update);
+	return 0;
 }
 
-/* Before the devices go, so that unloading causes no failover and no event. */
-void ibf_roles_stop(void)
+/* The fabrics go before the devices, so that unloading causes no failover and no event. */
+void ibf_roles_exit(void)
 {
 	struct ibf_fabric *fabric, *tmp;
 	LIST_HEAD(retired);
 
-	set_running(false);
+	ibf_wake_set(NULL);
 	cancel_delayed_work_sync(&update);
 
-	mutex_lock(&ibf_local_lock);
+	mutex_lock(&role_lock);
 	list_for_each_entry_safe(fabric, tmp, &fabrics, role.entry)
 		retire(fabric, &retired);
-	mutex_unlock(&ibf_local_lock);
+	mutex_unlock(&role_lock);
 	destroy_all(&retired);
+
+	ibf_locals_exit();
+	release_gone_ports();
 }

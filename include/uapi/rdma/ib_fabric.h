@@ -53,7 +53,7 @@ enum ib_fabric_attr {
 	IB_FABRIC_A_STANDBY_PORTS,	/* u32: local ports ready to take over */
 	IB_FABRIC_A_GENERATION,		/* u64: completed sweeps */
 	IB_FABRIC_A_COUNTER_GENERATION,	/* u64: completed counter rounds */
-	IB_FABRIC_A_TOPOLOGY_SEQ,	/* u32: moves when a node or link changes */
+	IB_FABRIC_A_TOPOLOGY_SEQ,	/* u32: moves with status, observer, nodes and links */
 	IB_FABRIC_A_EVENT_SEQ,		/* u64: of the newest event */
 	IB_FABRIC_A_SWITCH_COUNT,	/* u32: reachable ones */
 	IB_FABRIC_A_CA_COUNT,		/* u32 */
@@ -165,6 +165,7 @@ enum ib_fabric_port_attr {
 	IB_FABRIC_PORT_A_GAINS_SPAN_US,	/* u64: between those reads */
 	IB_FABRIC_PORT_A_CONFLICT_GUID,	/* u64: claimed behind it, but known elsewhere */
 	IB_FABRIC_PORT_A_SATURATED,	/* nest of flags, by enum ib_fabric_counter; if any is */
+	IB_FABRIC_PORT_A_PMA_UNSENT,	/* flag: the timeout is of a query that never left */
 
 	__IB_FABRIC_PORT_A_MAX,
 	IB_FABRIC_PORT_A_MAX = __IB_FABRIC_PORT_A_MAX - 1

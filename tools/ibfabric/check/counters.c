@@ -109,7 +109,8 @@ static void check_unreadable(struct check *c)
 
 		for_each_port(p, n) {
 			if (port_linked(p) && pma_failure_text(p->pma_status)) {
-				why = pma_failure_text(p->pma_status);
+				why = p->pma_unsent ? "not sent from this host" :
+				      pma_failure_text(p->pma_status);
 				ports++;
 			}
 		}

@@ -62,6 +62,7 @@ struct port {
 	u8 degraded;			/* IB_FABRIC_DEGRADED_* */
 	u8 mtu, mtu_cap, vl_cap, hoq_life, vl_stall_count;
 	u8 pma_status;
+	bool pma_unsent;
 	bool peer_silent;
 };
 

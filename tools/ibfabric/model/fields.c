@@ -70,6 +70,7 @@ static const struct field port_rows[] = {
 	{ FIELD(IB_FABRIC_PORT_A_LINK_DOWN_COUNT, port, link_down_count) },
 	{ FIELD(IB_FABRIC_PORT_A_LAST_CHANGE, port, last_change) },
 	{ FIELD(IB_FABRIC_PORT_A_CONFLICT_GUID, port, conflict_guid) },
+	{ FIELD(IB_FABRIC_PORT_A_PMA_UNSENT, port, pma_unsent) },
 	{ .attr = IB_FABRIC_PORT_A_NODE_GUID },
 	{ .attr = IB_FABRIC_PORT_A_ENTRY_PORT },
 	{ .attr = IB_FABRIC_PORT_A_COUNTERS },

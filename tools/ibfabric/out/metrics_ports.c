@@ -99,7 +99,7 @@ static void select_device(struct selection *s, struct row *rows, size_t count)
 			select_port(s, r);
 		if (!node_watched(p->node) || !p->node->reachable)
 			continue;
-		if (p->pma_status == IB_FABRIC_PMA_TIMEOUT)
+		if (p->pma_status == IB_FABRIC_PMA_TIMEOUT && !p->pma_unsent)
 			timeout = true;
 		else if (pma_failure_text(p->pma_status))
 			error = true;

@@ -164,6 +164,8 @@ static void print_counters(const struct port *p)
 		   strf("read %s ago", duration_str(p->counters->age_ms)));
 	if (p->pma_status != IB_FABRIC_PMA_IDLE && p->pma_status != IB_FABRIC_PMA_OK)
 		print_cell("counters", strf("; last attempt: %s", pma_status_name(p->pma_status)));
+	if (p->pma_unsent)
+		print_cell("counters", ", not sent from this host");
 	if (any) {
 		open_object("counters");
 		for_each_counter(c) {

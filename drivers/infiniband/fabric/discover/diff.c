@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "discover/diff.h"
+
+#define UNKNOWN	IB_FABRIC_PORT_UNKNOWN
+#define ACTIVE	IB_FABRIC_PORT_ACTIVE
+
+/* When there are too many events, the earlier ranks are told. */
+enum rank {
+	RANK_LOST_SWITCH,
+	RANK_SWITCH_LINK,
+	RANK_OTHER,
+	RANKS,
+};
+
+struct diff {
+	struct ibf_topology *topo;
+	struct ibf_commit *commit;
+	struct list_head events[RANKS];
+};
+
+/* A link, named by its first end. The second is NULL if it never answered. */
+struct cable {
+	struct ibf_port *end[2];
+	u8 old_state, state;
+};
+
+#define for_each_end(port, cable, i) for (i = 0; i < 2 && (port = (cable)->end[i]); i++)
+
+static struct cable make_cable(struct ibf_port *a, struct ibf_port *b)
+{
+	struct cable cable = { .end = { a, b } };
+
+	if (b && !ibf_port_names_link(a, b))
+		swap(cable.end[0], cable.end[1]);
+	return cable;
+}
+
+/* The lower of two states, of which either may be unknown. */
+static u8 lower_state(u8 a, u8 b)
+{
+	return min_not_zero(a, b);
+}
+
+static void copy_end(struct ibf_event_end *end, const struct ibf_node *node)
+{
+	end->guid = node->info.guid;
+	end->type = node->info.type;
+	memcpy(end->desc, node->extra.desc, sizeof(end->desc));
+}
+
+static struct ibf_event *add_event(struct diff *d, u8 type, enum rank rank,
+				   const struct ibf_node *node)
+{
+	struct ibf_event *event;
+
+	if (d->commit->kind == IBF_COMMIT_FIRST)
+		return NULL;
+	event = kzalloc(sizeof(*event), GFP_KERNEL);
+	if (!event) {
+		d->commit->news.unrecorded++;
+		return NULL;
+	}
+	event->type = type;
+	copy_end(&event->node, node);
+	list_add_tail(&event->entry, &d->events[rank]);
+	return event;
+}
+
+static bool is_lost_switch(const struct ibf_node *node)
+{
+	return ibf_is_switch(node) && node->history.was_reachable && !node->commit.reachable;
+}
+
+/* The end that best shows the link's new state. */
+static const struct ibf_port_facts *witness(const struct cable *cable)
+{
+	const struct ibf_port_facts *a = &cable->end[0]->commit.staged;
+	const struct ibf_port_facts *b = cable->end[1] ? &cable->end[1]->commit.staged : NULL;
+
+	return b && a->state != cable->state && b->state == cable->state ? b : a;
+}
+
+static struct ibf_event *add_link_event(struct diff *d, u8 type,
+					const struct cable *cable)
+{
+	const struct ibf_port *a = cable->end[0], *b = cable->end[1];
+	const struct ibf_port_facts *facts = witness(cable);
+	struct ibf_event *event;
+
+	event = add_event(d, type, b && ibf_is_switch(b->node) ?
+			  RANK_SWITCH_LINK : RANK_OTHER, a->node);
+	if (!event)
+		return NULL;
+
+	event->node.port = a->num;
+	if (b) {
+		copy_end(&event->peer, b->node);
+		event->peer.port = b->num;
+	}
+	event->state = cable->state;
+	event->old_state = cable->old_state;
+	event->width = facts->link.width.active;
+	event->speed = facts->link.speed.active;
+	event->old_width = facts->last_width;
+	event->old_speed = facts->last_speed;
+	event->degraded = facts->degraded;
+	event->switch_lost = type == IB_FABRIC_EVENT_LINK_DOWN &&
+			     (is_lost_switch(a->node) || (b && is_lost_switch(b->node)));
+	return event;
+}
+
+static void note_change(const struct diff *d, const struct cable *cable, u32 downs)
+{
+	struct ibf_port *port;
+	int i;
+
+	if (d->commit->kind == IBF_COMMIT_FIRST)
+		return;
+	for_each_end(port, cable, i) {
+		struct ibf_port_facts *facts = &port->commit.staged;
+
+		facts->last_change = d->commit->unix_s;
+		facts->link_down_count += min(downs, U32_MAX - facts->link_down_count);
+	}
+}
+
+static void diff_state(struct diff *d, const struct cable *cable)
+{
+	bool went_down = cable->old_state == ACTIVE;
+	struct ibf_port *port;
+	int i;
+
+	for_each_end(port, cable, i)
+		port->history.link_state = cable->state;
+	if (cable->old_state == UNKNOWN || cable->old_state == cable->state)
+		return;
+
+	note_change(d, cable, went_down);
+	if (went_down)
+		add_link_event(d, IB_FABRIC_EVENT_LINK_DOWN, cable);
+	else if (cable->state == ACTIVE)
+		add_link_event(d, IB_FABRIC_EVENT_LINK_UP, cable);
+}
+
+static struct ibf_port *old_peer(const struct ibf_port *port)
+{
+	struct ibf_port *peer = ibf_facts_peer(&port->view.facts);
+
+	return peer && !peer->node->forgotten ? peer : NULL;
+}
+
+static struct ibf_port *new_peer(const struct ibf_port *port)
+{
+	return ibf_facts_peer(&port->commit.staged);
+}
+
+/* A link whose ends went separate ways is down, under its old name, if one of them is. */
+static void diff_parted_link(struct diff *d, struct ibf_port *port)
+{
+	struct ibf_port *old = old_peer(port);
+	struct cable cable;
+
+	if (!old || old->view.facts.peer != &port->view || port->history.link_state != ACTIVE ||
+	    (new_peer(port) == old && new_peer(old) == port))
+		return;
+
+	cable = make_cable(port, old);
+	cable.old_state = ACTIVE;
+	cable.state = lower_state(port->commit.staged.state, old->commit.staged.state);
+	if (cable.state != UNKNOWN)
+		diff_state(d, &cable);
+}
+
+static void find_states(struct cable *cable)
+{
+	bool all_known = cable->end[1], moved = false;
+	struct ibf_port *port;
+	int i;
+
+	for_each_end(port, cable, i) {
+		cable->old_state = lower_state(cable->old_state, port->history.link_state);
+		cable->state = lower_state(cable->state, port->commit.staged.state);
+		all_known &= port->commit.staged.state != UNKNOWN;
+		if (port->commit.staged.state != UNKNOWN) {
+			moved |= port->commit.staged.state != port->history.known_state;
+			port->history.known_state = port->commit.staged.state;
+		}
+	}
+
+	/* The end that fell silent may be the one that held the link back. */
+	if (!all_known && !moved && cable->state != UNKNOWN && cable->old_state != UNKNOWN)
+		cable->state = lower_state(cable->state, cable->old_state);
+}
+
+static bool is_new_link(const struct cable *cable)
+{
+	struct ibf_port *a = cable->end[0], *b = cable->end[1];
+
+	return b && ((old_peer(a) && old_peer(a) != b) || (old_peer(b) && old_peer(b) != a));
+}
+
+static bool has_active_rate(const struct ibf_port *port)
+{
+	return port->commit.staged.state == ACTIVE && ibf_link_is_known(&port->commit.staged.link);
+}
+
+static bool has_new_rate(const struct ibf_port_facts *facts)
+{
+	return facts->last_width && (facts->link.width.active != facts->last_width ||
+				     facts->link.speed.active != facts->last_speed);
+}
+
+static void diff_rate(struct diff *d, const struct cable *cable, bool is_new)
+{
+	bool changed = false;
+	struct ibf_port *port;
+	int i;
+
+	for_each_end(port, cable, i)
+		changed |= !is_new && has_active_rate(port) && has_new_rate(&port->commit.staged);
+	changed &= cable->state == ACTIVE;
+	if (changed) {
+		note_change(d, cable, 0);
+		add_link_event(d, IB_FABRIC_EVENT_LINK_RATE, cable);
+	}
+
+	for_each_end(port, cable, i) {
+		if (cable->state == ACTIVE && has_active_rate(port)) {
+			port->commit.staged.last_width = port->commit.staged.link.width.active;
+			port->commit.staged.last_speed = port->commit.staged.link.speed.active;
+		} else if (changed || is_new) {
+			/* This end must not tell the same news when it answers again. */
+			port->commit.staged.last_width = IB_FABRIC_WIDTH_NONE;
+			port->commit.staged.last_speed = IB_FABRIC_SPEED_NONE;
+		}
+	}
+}
+
+static void diff_flaps(struct diff *d,
+		       const struct cable *cable, bool steady)
+{
+	struct ibf_event *event;
+	struct ibf_port *port;
+	u32 flaps = 0;
+	int i;
+
+	for_each_end(port, cable, i) {
+		/* The link may well be down: it has not been read since the counter was. */
+		if (steady && (port->work.triggered || port->work.want || port->work.busy))
+			return;
+		flaps = max(flaps, port->history.flaps);
+	}
+
+	for_each_end(port, cable, i) {
+		/* An end that has not shown all of this outage yet is going to. */
+		if (!steady || port->history.flaps < flaps)
+			port->history.explained = d->topo->epoch;
+		port->history.flaps = 0;
+	}
+	if (!steady || !flaps)
+		return;
+
+	note_change(d, cable, flaps);
+	event = add_link_event(d, IB_FABRIC_EVENT_LINK_FLAP, cable);
+	if (event)
+		event->count = flaps;
+}
+
+static void diff_link(struct diff *d, struct ibf_port *port)
+{
+	struct ibf_port *peer = new_peer(port);
+	struct cable cable;
+	bool is_new;
+
+	if (!port->num || port->history.diffed == d->topo->epoch)
+		return;
+	if (peer && new_peer(peer) != port)
+		peer = NULL;
+	if (peer)
+		peer->history.diffed = d->topo->epoch;
+
+	cable = make_cable(port, peer);
+	find_states(&cable);
+	is_new = is_new_link(&cable);
+	if (is_new) {
+		note_change(d, &cable, 0);
+		add_link_event(d, IB_FABRIC_EVENT_PEER_CHANGED, &cable);
+		/* If an end was active, that was another link: this one has not gone down. */
+		if (cable.old_state == ACTIVE && cable.state != UNKNOWN)
+			cable.old_state = cable.state;
+	}
+	if (cable.state != UNKNOWN)
+		diff_state(d, &cable);
+	diff_rate(d, &cable, is_new);
+	diff_flaps(d, &cable,
+		   !is_new && cable.state == ACTIVE && cable.old_state == ACTIVE);
+}
+
+static void diff_loss(struct diff *d, struct ibf_node *node)
+{
+	if (node->history.was_reachable && !node->commit.reachable) {
+		d->commit->news.nodes_lost++;
+		add_event(d, IB_FABRIC_EVENT_NODE_LOST,
+			  ibf_is_switch(node) ? RANK_LOST_SWITCH : RANK_OTHER, node);
+	}
+	node->history.was_reachable = node->commit.reachable;
+	if (node->commit.reachable)
+		ibf_topology_unremember(d->topo, node);
+	else
+		ibf_topology_remember(d->topo, node, d->commit->now);
+}
+
+/* Within a rank: nodes that came, links that parted, all other links, nodes that went. */
+void ibf_diff(struct ibf_topology *topo, struct ibf_commit *commit)
+{
+	struct diff d = { .topo = topo, .commit = commit };
+	struct ibf_node *node;
+	struct ibf_port *port;
+	enum rank rank;
+
+	for (rank = 0; rank < RANKS; rank++)
+		INIT_LIST_HEAD(&d.events[rank]);
+
+	list_for_each_entry(node, &topo->dirty, commit.dirty) {
+		if (node->commit.reachable && !node->history.was_reachable)
+			add_event(&d, IB_FABRIC_EVENT_NODE_FOUND, RANK_OTHER, node);
+		if (node->commit.changed)
+			ibf_for_each_port(port, node)
+				diff_parted_link(&d, port);
+		cond_resched();
+	}
+	list_for_each_entry(node, &topo->dirty, commit.dirty) {
+		if (node->commit.changed)
+			ibf_for_each_port(port, node)
+				diff_link(&d, port);
+		cond_resched();
+	}
+	list_for_each_entry(node, &topo->dirty, commit.dirty)
+		diff_loss(&d, node);
+
+	for (rank = 0; rank < RANKS; rank++)
+		list_splice_tail(&d.events[rank], &commit->news.events);
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+
+#include "discover/dispatch.h"
+
+enum source { URGENT, RETRY, ROUTINE, ROUND };
+
+static bool has_work(const struct ibf_dispatch *d, enum ibf_lane lane, enum source source)
+{
+	if (source == ROUND)
+		return !ibf_round_is_done(d->round);
+	return lane == IBF_LANE_SMP && (source == URGENT ? d->sweep->nr_urgent : d->sweep->nr_due);
+}
+
+static bool send_from(struct ibf_dispatch *d, enum ibf_lane lane, enum source source)
+{
+	struct ibf_transport *t = d->transport;
+	struct ibf_query *q;
+	bool filled;
+
+	if (source == RETRY)
+		return t->retry(t, lane);
+	q = has_work(d, lane, source) ? t->blank(t, lane, source == URGENT) : NULL;
+	if (!q)
+		return false;
+	if (source != ROUND)
+		filled = ibf_sweep_next(d->sweep, q, source == URGENT);
+	else if (lane == IBF_LANE_SMP)
+		filled = ibf_round_next_smp(d->round, q);
+	else
+		filled = ibf_round_next_pma(d->round, q);
+	if (filled)
+		t->submit(t);
+	return filled;
+}
+
+/* Urgent work goes first. The other sources take turns, so that none starves. */
+static bool send_one(struct ibf_dispatch *d, enum ibf_lane lane)
+{
+	unsigned int i;
+
+	if (!d->transport->has_room(d->transport, lane))
+		return false;
+	if (send_from(d, lane, URGENT))
+		return true;
+	for (i = RETRY; i <= ROUND; i++) {
+		d->turn[lane] = d->turn[lane] % ROUND + 1;
+		if (send_from(d, lane, d->turn[lane]))
+			return true;
+	}
+	return false;
+}
+
+/* Sends until the windows are full, or nobody has more to send. */
+void ibf_dispatch(struct ibf_dispatch *d)
+{
+	enum ibf_lane lane;
+
+	for (lane = 0; lane < IBF_LANES; lane++)
+		while (!d->sweep->blind && send_one(d, lane))
+			cond_resched();
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "discover/trigger.h"
+#include "discover/visit.h"
+
+#define SETTLING_DELAY_MS	100
+#define MAX_RECHECKS		8	/* the delay doubles: 25 s in all */
+#define ROUTE_COST		8	/* roughly, the MADs that check the way there */
+#define PORTS_PER_COST		2048	/* the search for a GUID is charged too */
+
+void ibf_trigger_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, bool urgent)
+{
+	if (!ibf_port_is_visited(port)) {
+		if (!port->linked || !ibf_port_is_visited(port->peer))
+			return;
+		port = port->peer;
+	}
+	if (urgent || !port->work.triggered)
+		list_move_tail(&port->work.trigger, &sweep->triggers[urgent]);
+	port->work.triggered |= want;
+}
+
+/* A switch's first visit reads its ports before the LID that it gave is believed. */
+static bool has_lid(const struct ibf_node *node, u16 lid)
+{
+	const struct ibf_port *port0 = node->ports[0];
+
+	return port0->info.lid == lid ||
+	       (port0->work.busy && node->work.visit->probes[0].near.info.lid == lid);
+}
+
+static unsigned int trigger_switch(struct ibf_sweep *sweep, u16 lid)
+{
+	unsigned int cost = 0;
+	struct ibf_node *node;
+	struct ibf_port *port;
+
+	list_for_each_entry(node, &sweep->topo->routed, route.entry) {
+		if (!ibf_is_switch(node) || !has_lid(node, lid))
+			continue;
+		ibf_for_each_port(port, node) {
+			cost += !port->work.triggered;
+			ibf_trigger_port(sweep, port, IBF_WANT_READ, true);
+		}
+	}
+	return cost;
+}
+
+static void trigger_end_port(struct ibf_sweep *sweep, u64 guid)
+{
+	struct ibf_node *node;
+	struct ibf_port *port;
+
+	ibf_for_each_node_from(node, sweep->topo, 0) {
+		port = ibf_next_port(node, 0);
+		while (port && port->guid != guid)
+			port = ibf_is_switch(node) ? NULL : ibf_next_port(node, port->num + 1);
+		if (!port)
+			continue;
+
+		if (!ibf_is_switch(node) && port->peer)
+			port = port->peer;
+		ibf_trigger_port(sweep, port, IBF_WANT_READ | IBF_WANT_ROUTINE, true);
+		return;
+	}
+}
+
+/* Returns about how many MADs the Report is going to cost. */
+unsigned int ibf_trigger_trap(struct ibf_sweep *sweep, const struct ibf_sa_message *msg)
+{
+	if (msg->lid)
+		return trigger_switch(sweep, msg->lid) + ROUTE_COST;
+	if (msg->port_guid)
+		trigger_end_port(sweep, msg->port_guid);
+	return ROUTE_COST + sweep->topo->nr_ports / PORTS_PER_COST;
+}
+
+void ibf_trigger_admit(struct ibf_sweep *sweep, bool urgent)
+{
+	struct ibf_port *port, *tmp;
+
+	/* Whatever happened may have happened to the way there too. */
+	sweep->clock++;
+	list_for_each_entry_safe(port, tmp, &sweep->triggers[urgent], work.trigger) {
+		ibf_queue_port(sweep, port, port->work.triggered, urgent);
+		port->work.triggered = 0;
+		list_del_init(&port->work.trigger);
+	}
+}
+
+/* Milliseconds until ibf_trigger_settling() is due; 0 if no link is on its way up. */
+unsigned int ibf_trigger_settling_delay(const struct ibf_sweep *sweep)
+{
+	if (list_empty(&sweep->settling))
+		return 0;
+	return SETTLING_DELAY_MS <<
+	       list_last_entry(&sweep->settling, struct ibf_port, work.settling)->work.rechecks;
+}
+
+void ibf_trigger_settling(struct ibf_sweep *sweep)
+{
+	struct ibf_port *port, *tmp;
+
+	list_for_each_entry_safe(port, tmp, &sweep->settling, work.settling) {
+		ibf_trigger_port(sweep, port, IBF_WANT_READ, true);
+		if (++port->work.rechecks == MAX_RECHECKS)
+			list_del_init(&port->work.settling);
+	}
+}

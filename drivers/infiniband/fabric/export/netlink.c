@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <net/genetlink.h>
+
+#include "export/message.h"
+#include "export/netlink.h"
+
+static struct genl_family family;
+
+struct cursor {
+	u64 key;	/* the next fabric number, node GUID or event */
+	u64 end;	/* events: the last that existed when the dump began */
+	u32 port;
+	bool light;	/* ports: without their counters */
+	bool done;
+};
+
+static struct cursor cursor_load(const struct netlink_callback *cb)
+{
+	struct cursor cursor;
+
+	BUILD_BUG_ON(sizeof(cursor) > sizeof(cb->ctx));
+	memcpy(&cursor, cb->ctx, sizeof(cursor));
+	return cursor;
+}
+
+/* Ends one call of a dump. @ret is not zero if the buffer filled up. */
+static int cursor_save(struct sk_buff *skb, struct netlink_callback *cb, struct cursor *cursor,
+		       int ret)
+{
+	cursor->done = !ret;
+	memcpy(cb->ctx, cursor, sizeof(*cursor));
+	return skb->len ? skb->len : ret;
+}
+
+static void *message_begin(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	const struct genlmsghdr *request = nlmsg_data(cb->nlh);
+
+	return genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &family,
+			   NLM_F_MULTI, request->cmd);
+}
+
+static int message_end(struct sk_buff *skb, struct netlink_callback *cb, void *hdr, bool full)
+{
+	if (full) {
+		genlmsg_cancel(skb, hdr);
+		return -EMSGSIZE;
+	}
+	genl_dump_check_consistent(cb, hdr);
+	genlmsg_end(skb, hdr);
+	return 0;
+}
+
+/* The policy has checked them; where the parsed ones are kept differs between kernels. */
+static struct nlattr *request_attr(const struct netlink_callback *cb, int type)
+{
+	return nlmsg_find_attr(cb->nlh, GENL_HDRLEN, type);
+}
+
+static struct ibf_export *requested_fabric(struct netlink_callback *cb)
+{
+	struct nlattr *attr = request_attr(cb, IB_FABRIC_A_INDEX);
+	struct ibf_export *ex;
+
+	if (!attr) {
+		NL_SET_ERR_MSG(cb->extack, "The fabric's number is missing");
+		return ERR_PTR(-EINVAL);
+	}
+	ex = ibf_export_get_from(nla_get_u32(attr));
+	if (ex && ex->index == nla_get_u32(attr))
+		return ex;
+	if (ex)
+		ibf_export_put(ex);
+	return ERR_PTR(-ENODEV);
+}
+
+static int dump_fabrics(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct cursor cursor = cursor_load(cb);
+	struct ibf_export *ex;
+	int ret = 0;
+	void *hdr;
+
+	while (!ret && !cursor.done && (ex = ibf_export_get_from(cursor.key))) {
+		hdr = message_begin(skb, cb);
+		ret = message_end(skb, cb, hdr, !hdr || ibf_put_fabric(skb, ex));
+		cursor.key = ex->index + !ret;
+		ibf_export_put(ex);
+	}
+	return cursor_save(skb, cb, &cursor, ret);
+}
+
+typedef int dump_fn(struct sk_buff *skb, struct netlink_callback *cb,
+		    const struct ibf_node_view *node, struct cursor *cursor);
+
+static int dump_node(struct sk_buff *skb, struct netlink_callback *cb,
+		     const struct ibf_node_view *node, struct cursor *cursor)
+{
+	void *hdr = message_begin(skb, cb);
+
+	return message_end(skb, cb, hdr, !hdr || ibf_put_node(skb, node));
+}
+
+static int dump_ports_of(struct sk_buff *skb, struct netlink_callback *cb,
+			 const struct ibf_node_view *node, struct cursor *cursor)
+{
+	const struct ibf_port_view *port;
+	void *hdr;
+	int ret;
+
+	ibf_view_for_each_port(port, node) {
+		if (port->num < cursor->port)
+			continue;
+		hdr = message_begin(skb, cb);
+		ret = message_end(skb, cb, hdr, !hdr || ibf_put_port(skb, port, !cursor->light));
+		if (ret)
+			return ret;
+		cursor->port = port->num + 1;
+	}
+	return 0;
+}
+
+static int dump_topology(struct sk_buff *skb, struct netlink_callback *cb, dump_fn *dump_one)
+{
+	struct cursor cursor = cursor_load(cb);
+	const struct ibf_node_view *node;
+	struct ibf_export *ex;
+	int ret = 0;
+
+	if (cursor.done)
+		return 0;
+	ex = requested_fabric(cb);
+	if (IS_ERR(ex))
+		return PTR_ERR(ex);
+
+	cursor.light = request_attr(cb, IB_FABRIC_A_NO_COUNTERS);
+	ibf_view_lock(ex->view);
+	cb->seq = ex->view->seq ?: 1;
+	for (node = ibf_view_from(ex->view, cursor.key); node && !ret; node = ibf_view_next(node)) {
+		if (node->facts.info.guid != cursor.key)
+			cursor.port = 0;
+		cursor.key = node->facts.info.guid;
+		ret = dump_one(skb, cb, node, &cursor);
+	}
+	ibf_view_unlock(ex->view);
+
+	ibf_export_put(ex);
+	return cursor_save(skb, cb, &cursor, ret);
+}
+
+static int dump_nodes(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return dump_topology(skb, cb, dump_node);
+}
+
+static int dump_ports(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return dump_topology(skb, cb, dump_ports_of);
+}
+
+static int dump_events(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct cursor cursor = cursor_load(cb);
+	struct ibf_ring *ring;
+	struct ibf_export *ex;
+	struct ibf_event *event;
+	int ret = 0;
+	void *hdr;
+
+	if (cursor.done)
+		return 0;
+	ex = requested_fabric(cb);
+	if (IS_ERR(ex))
+		return PTR_ERR(ex);
+	ring = &ex->ring;
+
+	mutex_lock(&ring->lock);
+	cursor.end = cursor.end ?: ring->last;
+	for (cursor.key = max(cursor.key, ring->first); cursor.key <= cursor.end; cursor.key++) {
+		event = xa_load(&ring->events, cursor.key);
+		if (!event)
+			continue;
+		hdr = message_begin(skb, cb);
+		ret = message_end(skb, cb, hdr, !hdr || ibf_put_event(skb, ex->index, event));
+		if (ret)
+			break;
+	}
+	mutex_unlock(&ring->lock);
+
+	ibf_export_put(ex);
+	return cursor_save(skb, cb, &cursor, ret);
+}
+
+/* A listener that misses one sees the gap in the sequence numbers. */
+void ibf_netlink_notify(struct ibf_export *ex, const struct ibf_event *event)
+{
+	struct sk_buff *skb;
+	void *hdr;
+
+	if (!genl_has_listeners(&family, &init_net, 0))
+		return;
+	/* Small, so that many fit in a listener's socket buffer. */
+	skb = genlmsg_new(IBF_EVENT_MSG_SIZE, GFP_KERNEL);
+	if (!skb)
+		return;
+	hdr = genlmsg_put(skb, 0, 0, &family, 0, IB_FABRIC_CMD_GET_EVENT);
+	if (!hdr || ibf_put_event(skb, ex->index, event)) {
+		nlmsg_free(skb);
+		return;
+	}
+	genlmsg_end(skb, hdr);
+	genlmsg_multicast(&family, skb, 0, 0, GFP_KERNEL);
+}
+
+static const struct nla_policy policy[] = {
+	[IB_FABRIC_A_INDEX]		= { .type = NLA_U32 },
+	[IB_FABRIC_A_NO_COUNTERS]	= { .type = NLA_FLAG },
+};
+
+static const struct genl_small_ops ops[] = {
+	{ .cmd = IB_FABRIC_CMD_GET_FABRIC, .dumpit = dump_fabrics },
+	{ .cmd = IB_FABRIC_CMD_GET_NODE, .dumpit = dump_nodes },
+	{ .cmd = IB_FABRIC_CMD_GET_PORT, .dumpit = dump_ports },
+	{ .cmd = IB_FABRIC_CMD_GET_EVENT, .dumpit = dump_events },
+};
+
+static const struct genl_multicast_group groups[] = {
+	{ .name = IB_FABRIC_MCGRP_EVENTS },
+};
+
+/* Without netnsok, it exists only in the initial network namespace. */
+static struct genl_family family __ro_after_init = {
+	.name		= IB_FABRIC_GENL_NAME,
+	.version	= IB_FABRIC_GENL_VERSION,
+	.module		= THIS_MODULE,
+	.parallel_ops	= true,
+	.policy		= policy,
+	.maxattr	= ARRAY_SIZE(policy) - 1,
+	.small_ops	= ops,
+	.n_small_ops	= ARRAY_SIZE(ops),
+	.mcgrps		= groups,
+	.n_mcgrps	= ARRAY_SIZE(groups),
+};
+
+int __init ibf_netlink_init(void)
+{
+	return genl_register_family(&family);
+}
+
+void ibf_netlink_exit(void)
+{
+	genl_unregister_family(&family);
+}

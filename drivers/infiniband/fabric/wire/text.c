@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ctype.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "wire/text.h"
+
+/* Control characters become spaces, those of C1 too where UTF-8 spells them. */
+const char *ibf_desc_printable(const char *desc, char text[IBF_DESC_SIZE + 1])
+{
+	const u8 *from = (const u8 *)desc;
+	char *to = text;
+
+	for (; *from; from++) {
+		bool c1 = from[0] == 0xc2 && from[1] >= 0x80 && from[1] <= 0x9f;
+
+		*to++ = c1 || *from < ' ' || *from == 0x7f ? ' ' : *from;
+		from += c1;
+	}
+	*to = '\0';
+	return text;
+}
+
+/* The description, or its first word, as one word that means nothing to a shell. */
+const char *ibf_desc_word(const char *desc, bool first_only, char text[IBF_DESC_SIZE + 1])
+{
+	static const char blanks[] = " \t\r\n";
+	size_t i, len;
+
+	if (first_only)
+		desc += strspn(desc, blanks);
+	len = first_only ? strcspn(desc, blanks) : strlen(desc);
+
+	for (i = 0; i < len; i++) {
+		char c = desc[i];
+		/* A leading dash would be an option, and a leading dot a hidden or parent path. */
+		bool safe = (isascii(c) && isalnum(c)) || strchr(i ? "_:.-" : "_:", c);
+
+		text[i] = safe ? c : '_';
+	}
+	text[len] = '\0';
+	return text;
+}
+
+/* As the diagnostic tools take it after -D. */
+const char *ibf_route_text(const struct ibf_route *route, char text[IBF_ROUTE_TEXT_SIZE])
+{
+	unsigned int hop;
+	int len;
+
+	len = scnprintf(text, IBF_ROUTE_TEXT_SIZE, "0");
+	for (hop = 0; hop < route->hops; hop++)
+		len += scnprintf(text + len, IBF_ROUTE_TEXT_SIZE - len, ",%u", route->path[hop]);
+	return text;
+}
+
+const char *ibf_type_word(u8 type)
+{
+	if (type == IB_FABRIC_NODE_SWITCH)
+		return "switch";
+	return type == IB_FABRIC_NODE_ROUTER ? "router" : "ca";
+}
+
+const char *ibf_result_word(enum ibf_result result)
+{
+	switch (result) {
+	case IBF_OK:
+		return "ok";
+	case IBF_TIMEOUT:
+		return "timeout";
+	case IBF_BUSY:
+		return "busy";
+	case IBF_REDIRECT:
+		return "redirect";
+	case IBF_UNSUPPORTED:
+		return "unsupported";
+	case IBF_REFUSED:
+		return "refused";
+	case IBF_MALFORMED:
+		return "malformed";
+	case IBF_UNSENT:
+		break;
+	}
+	return "unsent";
+}
