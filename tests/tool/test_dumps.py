@@ -35,7 +35,7 @@ def test_the_verdict(name, status, kinds):
 
 @pytest.mark.parametrize("name, message", [
     ("wrapped-80.topo", ":10: the line ends early, as if wrapped"),
-    ("cut-after-switch-line.topo", ":10: no cable follows; is the file cut short?"),
+    ("cut-after-switch-line.topo", ":10: no cable to another node; is the file cut short?"),
     ("zero-guid.topo", ":13: a GUID is 0"),
     ("ibdiagnet.lst", ": this looks like a .lst file of ibdiagnet"),
     ("ibdiagnet.net_dump", ": this looks like a .net_dump file of ibdiagnet"),

@@ -20,9 +20,14 @@ CA    14  1 0x0002c90300000c00 4x EDR - SW     1  3 0xe41d2d0300000100 ( 'gpu2' 
 CA     8  2 0x0002c90300000b02 1x FDR10 - SW     1  2 0xe41d2d0300000100 ( 'io "a"' - 'R&D's leaf' )
 CA     4  1 0x0002c90300000b01 4x EDR - SW     1  1 0xe41d2d0300000100 ( 'io "a"' - 'R&D's leaf' )
 """
+SELF_LINK = """\
+[7]\t"S-e41d2d0300000100"[8]\t\t# "MF0;leaf1:SB7800/U1" lid 1 4xEDR
+[8]\t"S-e41d2d0300000100"[7]\t\t# "MF0;leaf1:SB7800/U1" lid 1 4xEDR
+"""
 DUMPS = {
     "small": SMALL.replace("gpu1 mlx5_0", "R&D's <gpu1>"),
     "no header": SMALL[SMALL.index("vendid"):],
+    "self link": SMALL.replace("lmc 0\n", "lmc 0\n" + SELF_LINK, 1),
     "ports": PORTS,
     **{name: (CASES / f"{name}.topo").read_text()
        for name in ("clean", "mapped-host", "no-sm", "timeout-at-top", "xdr-planes")},

@@ -15,6 +15,7 @@ static void round_trip(const struct fabric *f)
 	size_t len;
 
 	stdout = must(open_memstream(&text, &len));
+	topology_print_header(f);
 	for_each_node(n, f)
 		topology_print_node(n, NULL);
 	fclose(stdout);

@@ -69,9 +69,9 @@ static bool check_records(struct draft *d)
 			return lines_fail(&d->lines, "more than the limit of %u ports",
 					  MAX_FILE_PORTS);
 	}
-	/* Only the node that the dump was made from can be found with no cable. */
-	if (!d->num_ends && !fabric_node(d->fabric, d->fabric->node_guid))
-		return lines_fail(&d->lines, "no cable follows; is the file cut short?");
+	/* Only the node that the dump was made from can be found with no cable to another. */
+	if ((!d->num_ends || d->num_records == 1) && !fabric_node(d->fabric, d->fabric->node_guid))
+		return lines_fail(&d->lines, "no cable to another node; is the file cut short?");
 	return true;
 }
 
