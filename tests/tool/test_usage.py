@@ -40,6 +40,7 @@ def test_every_command_and_option_has_help_and_is_in_the_man_page():
     (["events", "--since", "10"], 2, "--since takes an age"),
     (["topology", "-p", "--dot"], 2, "choose one format"),
     (["top", "--from", "x"], 2, "needs the live fabric"),
+    (["check", "--from", "a", "--from", "b"], 3, "--from reads one file"),
     (["check", "--bogus"], 3, "see 'ibfabric check --help'"),
     (["check", "--expect", "absent"], 3, "absent: No such file"),
 ])

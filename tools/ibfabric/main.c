@@ -124,6 +124,8 @@ static void parse_options(const struct command *cmd, int argc, char **argv)
 			name_map = optarg;
 			break;
 		case OPT_FROM:
+			if (load_opts.from && strcmp(load_opts.from, optarg))
+				die("--from reads one file; run the command once for each");
 			load_opts.from = optarg;
 			break;
 		case 'h':
