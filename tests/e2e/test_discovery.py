@@ -113,7 +113,7 @@ def test_a_large_real_fabric_equals_its_dump(bench, real_fabric, name):
 
     dump = real_fabric(f"{name}.topo")
     bench.start(dump)
-    bench.load(sweep_interval_ms=0, counter_interval_ms=0, sysfs_detail="nodes", timeout_ms=2000)
+    bench.load(sweep_interval_ms=0, counter_interval_ms=0, sysfs_detail="nodes")
     assert facts(parse_topology(bench.ibfabric("topology").stdout)) == facts(dump)
     assert bench.mads.device_sets() == []
 
@@ -152,9 +152,10 @@ def test_every_file_of_a_node_and_a_port(bench):
     before = int(bench.guest.run("date +%s").stdout)
     bench.load_idle()
     tree = bench.snapshot(skip=["counters", "rescan"])
+    after = int(bench.guest.run("date +%s").stdout)
 
     node = tree.node("host1")
-    assert before <= int(node.pop("last_seen")) <= time.time() + 60
+    assert before <= int(node.pop("last_seen")) <= after
     assert list(node.pop("ports")) == ["1"]
     assert node == {
         "node_guid": "0002:c903:2000:0200", "sys_image_guid": "0002:c903:2000:0200",
@@ -166,8 +167,8 @@ def test_every_file_of_a_node_and_a_port(bench):
 
     port = tree.port("host1")
     del port["peer"]
-    assert int(port.pop("counters_age_ms")) < 120_000
-    info = bench.guest.run("smpquery -D portinfo 0,1,2").stdout
+    assert int(port.pop("counters_age_ms")) <= 1000 * (after + 1 - before)
+    info = bench.guest.run("smpquery -t 20000 -D portinfo 0,1,2").stdout
     cap_mask = int(re.search(r"CapMask:\.*(\w+)", info)[1], 16)
     assert port.pop("cap_mask") == f"{cap_mask:#010x}"
     assert port == {
@@ -270,7 +271,10 @@ def test_a_silent_host_is_tried_for_the_whole_time_allowed(bench, minimum):
 def test_discovery_fills_its_window_and_no_more(bench):
     bench.start(fat_tree(6, 3, 6))
     bench.mads.latency = 0.01
-    bench.load(smp_window=5, sysfs_detail="nodes")
+    with bench.mads.hold(when=lambda x: len(x.path) > 2):
+        bench.load(wait=False, smp_window=5, sysfs_detail="nodes")
+        wait_for(lambda: bench.mads.peak["smp"] >= 5, "a full window")
+    bench.wait_generation(1)
     assert bench.mads.peak["smp"] == 5
     assert bench.mads.peak_per_node("smp") <= 2
 

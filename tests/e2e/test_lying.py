@@ -31,7 +31,7 @@ def lie(bench, node, changes, **match):
 
 def test_a_node_info_that_cannot_be_true_is_no_answer(bench):
     bench.start(star(len(IMPOSSIBLE_NODES) + 2))
-    bench.load_idle(sysfs_detail="nodes", timeout_ms=5000)
+    bench.load_idle(sysfs_detail="nodes")
     nodes = set(bench.snapshot(only=["reachable"])["nodes"])
     liars = {f"host{i}": changes for i, changes in enumerate(IMPOSSIBLE_NODES, 1)}
     hooks = [lie(bench, name, changes, attribute=wire.NODE_INFO, mgmt_class=wire.SMP)
@@ -48,7 +48,7 @@ def test_a_node_info_that_cannot_be_true_is_no_answer(bench):
 
 def test_an_answer_about_another_attribute_or_port_is_not_believed(bench):
     subnet = bench.start(marked(star(3, ports=3)))
-    bench.load_idle(timeout_ms=5000)
+    bench.load_idle()
     down = {STATE: 0x70 | wire.DOWN}
     counters = {"mgmt_class": wire.PMA, "attribute": wire.PORT_COUNTERS}
     hooks = [lie(bench, "switch0", down | {MODIFIER: 3}, port=2, attribute=wire.PORT_INFO),
@@ -75,7 +75,7 @@ def test_an_answer_about_another_attribute_or_port_is_not_believed(bench):
 
 def test_a_type_or_a_port_count_that_changes(bench):
     bench.start(marked(fat_tree(2, 1, 2, radix=3)))
-    bench.load_idle(timeout_ms=5000)
+    bench.load_idle()
     for node, changes, name, value in (("host1", {TYPE: 3}, "node_type", "3: router"),
                                        ("host1", {TYPE: 2}, "node_type", "2: switch"),
                                        ("spine0", {NUM_PORTS: 2}, "num_ports", "2")):
@@ -94,7 +94,7 @@ def test_endless_new_guids_stay_inside_max_ports(bench):
     topology.switch("liar", 3)
     subnet = bench.start(marked(topology))
     limit = 40
-    bench.load_idle(max_ports=limit, timeout_ms=5000, sysfs_detail="ports")
+    bench.load_idle(max_ports=limit, sysfs_detail="ports")
     real = bench.snapshot(only=["reachable", "state", "dr_path"])["nodes"]
     guids, fresh = {}, itertools.count(0xbad << 48)
 
@@ -147,7 +147,6 @@ def test_random_bytes_from_a_switch_and_a_host(bench):
         news(bench, 4)
         assert len(bench.debugfs("ports").splitlines()) <= 64
     assert hook.hits > 10
-    bench.set_parameter("timeout_ms", 5000)
     news(bench, 2)
     assert_true(bench)
     assert news(bench) == []

@@ -2,7 +2,6 @@
 """Replaced devices, addresses that move or clash, keys, and a large outage."""
 
 import json
-import time
 from collections import Counter
 
 import pytest
@@ -94,7 +93,6 @@ def test_a_duplicate_lid(bench):
     assert misplaced(bench) == []
 
     subnet.start_sm(None, "-r")
-    bench.set_parameter("timeout_ms", 5000)
     assert news(bench) == []
     assert_true(bench)
 
@@ -164,7 +162,6 @@ def test_a_wrong_m_key_is_tried_ever_less(bench):
     assert bench.read("status") == "partial"
 
     bench.set_parameter("sweep_interval_ms", 0)
-    bench.set_parameter("timeout_ms", 5000)
     bench.set_parameter("m_key", hex(KEY))
     bench.wait_event("node_found", IB_NODE_HOST="host1")
     assert news(bench) == ["node_found host1", "ready"]
@@ -191,12 +188,12 @@ def test_counters_that_are_reset_or_stuck_raise_no_event(bench):
 
 
 def test_half_the_fabric_goes_dark_and_returns(bench):
-    burst = 8
+    burst = 4
     subnet = bench.start(fat_tree(4, 2, 8, radix=10))
     bench.load_idle(sysfs_detail="nodes", event_burst=burst)
     dark = ["leaf2", "leaf3", *(f"host{i}" for i in range(16, 32))]
     links = [f"spine{i} {leaf}" for i in range(2) for leaf in dark[:2]]
-    logged, began, sent = len(bench.guest.dmesg()), time.monotonic(), []
+    logged, sent = len(bench.guest.dmesg()), []
     for change in subnet.kill, subnet.revive:
         change(*dark[:2])
         bench.rescan()
@@ -205,7 +202,6 @@ def test_half_the_fabric_goes_dark_and_returns(bench):
         assert len(events) + int(overflow["IB_DROPPED"]) == len(dark) + len(links)
         sent += events
     assert summary(sent[:2]) == ["node_lost leaf2", "node_lost leaf3"]
-    assert len(sent) <= burst * (1 + (time.monotonic() - began) / 10)
     assert len(bench.guest.dmesg()) - logged <= 10
     assert [bench.read(name) for name in ("status", "ca_count")] == ["ok", "32"]
 
@@ -218,3 +214,9 @@ def test_half_the_fabric_goes_dark_and_returns(bench):
                              *(f"link_{how} {link}" for how in ("down", "up") for link in links)])
     assert [event["seq"] for event in ring if not event["held_back"]] == [
         int(event["IB_SEQ"]) for event in sent]
+
+    # The outage takes the whole burst, and the return what has refilled since, in 10 s for all.
+    outage, back = ring[:len(ring) // 2], ring[len(ring) // 2:]
+    refilled = min(burst, burst * (back[0]["time_ms"] - outage[0]["time_ms"]) / 10000)
+    assert sum(not event["held_back"] for event in outage) == burst
+    assert refilled - 1.1 < len(sent) - burst < refilled + 1

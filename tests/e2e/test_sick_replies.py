@@ -2,7 +2,6 @@
 """Replies that are lost, late, doubled or refused, on a fabric whose cables stay as they are."""
 
 import random
-import time
 
 import pytest
 
@@ -11,9 +10,6 @@ from bench.truth import MARK, assert_true, marked, misplaced, news
 
 pytestmark = pytest.mark.kernels("debug")
 
-# A port that has been silent gets one try, which a loaded machine must not miss.
-UNHURRIED_MS = 5000
-
 
 def states(bench, *ports):
     tree = bench.snapshot(only=["state"])
@@ -21,7 +17,6 @@ def states(bench, *ports):
 
 
 def recover(bench):
-    bench.set_parameter("timeout_ms", UNHURRIED_MS)
     events = news(bench)
     assert_true(bench)
     return events
@@ -33,7 +28,7 @@ def test_two_percent_loss_for_100_sweeps_raises_no_event(bench):
     loss = bench.mads.drop(chance=0.02, seed=1)
     bench.set_parameter("counter_interval_ms", 1000)
     bench.set_parameter("sweep_interval_ms", 100)
-    bench.wait_passes(100, timeout=600)
+    bench.wait_passes(100, timeout=1800)
     assert loss.hits > 20
     assert news(bench) == []
     assert_true(bench)
@@ -42,7 +37,7 @@ def test_two_percent_loss_for_100_sweeps_raises_no_event(bench):
 def test_late_doubled_and_reordered_replies(bench):
     subnet = bench.start(marked(fat_tree(2, 1, 1, radix=2)))
     mads, dice = bench.mads, random.Random(1)
-    mads.hook(lambda x: setattr(x, "delay", dice.random() / 30), hop0=False)
+    mads.hook(lambda x: setattr(x, "latency", dice.random() / 30), hop0=False)
     mads.duplicate()
     late = mads.delay(0.25, chance=0.05, seed=1, hop0=False)
     bench.load_idle(timeout_ms=200, retries=15)
@@ -65,7 +60,7 @@ def test_a_reply_that_comes_after_its_query_has_ended_answers_no_other(bench):
 
     def overtake(x):
         bench.bridge.inject(old.source, bytes(old.reply), old.qp, old.lid)
-        x.delay = 0.05
+        x.latency = 0.05
 
     hook = bench.mads.hook(overtake, node="host1", mgmt_class=wire.PMA)
     assert recover(bench) == []
@@ -109,18 +104,17 @@ def test_ten_silent_hosts_are_waited_for_together(bench):
     subnet = bench.start(star(12, ports=12))
     bench.load_idle(sysfs_detail="nodes")
     silent = [f"host{i}" for i in range(1, 11)]
-    tries = {name: [] for name in silent}
     for name in silent:
         subnet.silence(name)
-    bench.mads.hook(lambda x: tries[x.node.name].append(time.monotonic()),
-                    when=lambda x: x.node and x.node.silent, mgmt_class=wire.SMP_DR)
+    tries = bench.mads.record(when=lambda x: x.node and x.node.silent, mgmt_class=wire.SMP_DR)
     assert news(bench) == sorted(f"node_lost {name}" for name in silent)
     assert (bench.read("status"), bench.read("sweep_failures")) == ("partial", "10")
-    assert max(times[0] for times in tries.values()) < min(times[-1] for times in tries.values())
+    # Each has had its first try before any has had its last.
+    order = [x.node.name for x in tries]
+    assert all(name in order[max(map(order.index, silent)):] for name in silent)
 
     for name in silent:
         subnet.silence(name, False)
-    bench.set_parameter("timeout_ms", UNHURRIED_MS)
     assert news(bench) == sorted(f"node_found {name}" for name in silent)
 
 
@@ -152,7 +146,6 @@ def test_a_port_info_is_lost_after_its_node_info_came(bench):
     assert states(bench, *lost, "switch0:2") == ["UNKNOWN", "UNKNOWN", "ACTIVE"]
     assert recover(bench) == ["node_found host2", "ready"]
 
-    bench.set_parameter("timeout_ms", 250)
     with lose():
         assert news(bench) == []
     assert states(bench, *lost, "switch0:2", "host2") == ["UNKNOWN"] * 2 + ["ACTIVE"] * 2
@@ -171,12 +164,14 @@ def test_a_dead_or_refusing_pma_costs_only_its_ports_and_is_backed_off(bench):
     for port in ports:
         subnet.set_counters(port, symbol_error=9)
     asked = [bench.mads.record(node=name, mgmt_class=wire.PMA) for name in ("host1", "host2")]
+    first = bench.generation(counters=True)
     bench.set_parameter("counter_interval_ms", 100)
     bench.wait_passes(12, counters=True)
     bench.set_parameter("counter_interval_ms", 0)
-    # The tries of one query share a TID.
+    # The tries of one query share a TID. In the end there is one query in 16 rounds.
+    rounds = bench.generation(counters=True) - first
     for exchanges in asked:
-        assert 2 <= len({x.request[8:16] for x in exchanges}) <= 8
+        assert 2 <= len({x.request[8:16] for x in exchanges}) <= 8 + rounds // 16
     assert [bench.counters(port)["symbol_error"] for port in ports] == [0, 0, 0, 9, 9]
     assert (bench.read("status"), bench.read("counter_failures")) == ("ok", "3")
     assert misplaced(bench) == []

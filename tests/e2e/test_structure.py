@@ -17,7 +17,7 @@ KEY = 0x1badc0de5ec12e70
 
 
 def unread(bench, *arguments):
-    answer = ask(bench, *arguments, "--timeout", 700, status=2)
+    answer = ask(bench, *arguments, "--timeout", 100, status=2)
     assert answer["complete"] is False
     return {node["name"]: node["reason"] for node in answer["unread"]}
 
@@ -121,7 +121,7 @@ def test_what_cannot_be_read_is_said(bench):
 
     with bench.mads.drop(node="leaf1", attribute=wire.LFT):
         assert unread(bench, "route", "host0", "host3") == {"leaf1": "silent"}
-        found = ask(bench, "check", "--routing", "--timeout", 700, status=3)["findings"]
+        found = ask(bench, "check", "--routing", "--timeout", 100, status=3)["findings"]
         assert [finding["kind"] for finding in found] == ["routing_incomplete"]
     with bench.mads.refuse(wire.BAD_FIELD, node="leaf1", attribute=wire.LFT):
         assert "Incomplete: 1 device could not be read.\n  leaf1: it refused" in bench.ibfabric(
@@ -138,9 +138,9 @@ def test_what_cannot_be_read_is_said(bench):
             bench.mads.refuse(wire.BUSY, attribute=wire.SWITCH_INFO, times=2):
         assert ask(bench, "tables", "leaf1") == whole
 
-    with bench.mads.delay(1.2, attribute=wire.LFT):
+    with bench.mads.hook(lambda x: setattr(x, "latency", 1.2), attribute=wire.LFT):
         on_terminal = bench.guest.run(["script", "-qec", bench.machine.install("ibfabric")
-                                       + " check --routing --timeout 5000", "/dev/null"]).stdout
+                                       + " check --routing", "/dev/null"]).stdout
     assert re.search(r"Reading unicast tables: \d of 4", on_terminal)
 
     # The cached route to each of these now ends at the other.

@@ -39,7 +39,7 @@ def test_timer_journal_and_drain(bench):
 def the_timer_writes_metrics(bench, systemd):
     systemd.write("/etc/default/ibfabric-metrics", 'OPTIONS="--detail links"\n')
     systemd.run("systemctl start ibfabric-metrics.timer")
-    wait_for(lambda: bench.guest.exists(systemd.root + PROM), "the metrics file", 120, 0.2)
+    wait_for(lambda: bench.guest.exists(systemd.root + PROM), "the metrics file", interval=0.2)
     done = systemd.run("systemctl stop ibfabric-metrics.timer; "
                        f"stat -c %U {PROM} >&2; setpriv --reuid=65534 cat {PROM}")
     assert done.stderr == "ibfabric\n"

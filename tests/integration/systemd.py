@@ -52,8 +52,8 @@ class Systemd:
         self.pid = wait_for(lambda: guest.read(children).strip(), "unshare")
         self.root = f"/proc/{self.pid}/root"
         wait_for(lambda: guest.exists(f"{self.root}/run/systemd/private") or not job.running,
-                 "systemd", 180, 0.2)
-        wait_for(ready, "udevd", 180, 0.2)
+                 "systemd", interval=0.2)
+        wait_for(ready, "udevd", interval=0.2)
         self.run("systemctl start default.target")
 
     def run(self, command: str, check: bool = True) -> Result:
@@ -72,4 +72,4 @@ class Systemd:
             entries = self.journal("-t", identifier)
             return entries if len(entries) >= count else None
 
-        return wait_for(enough, f"{count} messages of {identifier}", 120, 0.3)
+        return wait_for(enough, f"{count} messages of {identifier}", interval=0.3)
