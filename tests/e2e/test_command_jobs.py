@@ -142,15 +142,15 @@ def test_the_busiest_and_most_congested_links(bench):
     subnet = bench.start(tree)
     subnet.set_rate("host2", speed="QDR")
     bench.load_idle()
-    subnet.set_counters("host1", port_xmit_data=2 * 10**9)
-    subnet.set_counters("host2", port_xmit_data=10**9)
+    subnet.set_counters("host1", port_xmit_data=2 * 10**7)
+    subnet.set_counters("host2", port_xmit_data=10**7)
     subnet.set_counters("switch0:4", port_xmit_wait=10**6)
     bench.rescan()
 
     # 4X QDR carries 32 Gb/s and 4X EDR 100, so the link with fewer words is the busier.
     first, second, third = ask(bench, "top", "--lines", "3")["flows"]
-    for flow, sender, words, capacity in [(first, "host2:1", 1e9, 32e9),
-                                          (second, "host1:1", 2e9, 100e9)]:
+    for flow, sender, words, capacity in [(first, "host2:1", 1e7, 32e9),
+                                          (second, "host1:1", 2e7, 100e9)]:
         bits = 32 * words / (flow["span_us"] / 1e6)
         assert (end(flow["from"]), flow["bits_per_second"]) == (sender, pytest.approx(bits))
         assert flow["load_percent"] == pytest.approx(100 * bits / capacity, abs=0.001)
@@ -161,7 +161,7 @@ def test_the_busiest_and_most_congested_links(bench):
     live = bench.guest.spawn(f"mkfifo {keys}; TERM=xterm script -qec "
                              f"'{bench.machine.install('ibfabric')} top -n 1' /dev/null <>{keys}")
     wait_for(lambda: "host2" in live.stdout, "the first screen")
-    subnet.set_counters("host3", port_xmit_data=10**9)
+    subnet.set_counters("host3", port_xmit_data=10**7)
     bench.rescan()
     wait_for(lambda: "host3" in live.stdout.split("\033[H")[-1], "the next screen")
     bench.guest.run(f"printf q > {keys}")

@@ -26,15 +26,25 @@ static bool exceeds(const struct limit *limit, u64 gain, u64 span_ms)
 	return gain > limit->count * MAX(span_ms / 1000.0 / limit->seconds, 1);
 }
 
+static const char *gains_span_str(const struct port *p)
+{
+	u64 span = p->gains->span_us / 1000, age = p->counters->age_ms;
+
+	if (age <= span)
+		return strf("the last %s", duration_str(span));
+	return strf("%s, read %s ago", duration_str(span), duration_str(age));
+}
+
 static const char *excess_str(const struct check *c, const struct port *p,
 			      const struct port_errors *errors, const struct limit *limit)
 {
 	const char *name = counter_name(limit->counter);
 	u64 value = errors->value[limit->counter];
 
-	if (p->gains && exceeds(limit, p->gains->value[limit->counter], p->gains->span_us / 1000))
-		return strf("%s +%" PRIu64 " in the last %s", name, p->gains->value[limit->counter],
-			    duration_str(p->gains->span_us / 1000));
+	if (port_gains_current(p) &&
+	    exceeds(limit, p->gains->value[limit->counter], p->gains->span_us / 1000))
+		return strf("%s +%" PRIu64 " in %s", name, p->gains->value[limit->counter],
+			    gains_span_str(p));
 	if (c->baseline && !errors->unsaved) {
 		u64 span = age_ms(c->baseline->time * 1000);
 

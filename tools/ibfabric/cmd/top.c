@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <float.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -44,12 +45,25 @@ static int larger_first(double a, double b)
 	return (a < b) - (a > b);
 }
 
+/* Any traffic fills 32 bits of words, so that tells only that the port is not idle. */
+static double load_rank(const struct flow *flow)
+{
+	return flow->load_saturated ? DBL_MIN : flow->share;
+}
+
+/* Only congestion fills the wait counter. */
+static double wait_rank(const struct flow *flow)
+{
+	return flow->wait_saturated ? DBL_MAX : flow->wait;
+}
+
 static int flow_order(const void *pa, const void *pb)
 {
 	const struct flow *a = pa, *b = pb;
+	int wait = larger_first(wait_rank(a), wait_rank(b));
 
-	return (by_wait ? larger_first(a->wait, b->wait) : 0) ?: larger_first(a->share, b->share) ?:
-	       larger_first(a->wait, b->wait) ?: port_cmp(a->port, b->port);
+	return (by_wait ? wait : 0) ?: larger_first(load_rank(a), load_rank(b)) ?: wait ?:
+	       port_cmp(a->port, b->port);
 }
 
 static size_t find_flows(struct fabric *list, const char *name, struct flow **flows)
@@ -64,7 +78,7 @@ static size_t find_flows(struct fabric *list, const char *name, struct flow **fl
 			if (!port_linked(p) || !node_set_touches(&set, p))
 				continue;
 			flow = port_flow(p);
-			if (flow.bits >= 0 || flow.wait >= 0)
+			if (flow.bits >= 0 || flow.load_saturated || wait_rank(&flow) >= 0)
 				*array_push(*flows, count) = flow;
 		}
 	}

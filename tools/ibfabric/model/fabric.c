@@ -142,6 +142,11 @@ bool port_counters_fresh(const struct port *p)
 	return p->counters->age_ms <= limit + 5000;
 }
 
+bool port_gains_current(const struct port *p)
+{
+	return p->gains && p->pma_status == IB_FABRIC_PMA_OK && port_counters_fresh(p);
+}
+
 u64 pass_stale_ms(const struct fabric *f, const struct pass *pass)
 {
 	u64 age = age_ms(pass->time_ms ?: f->start_time_ms), limit = UNTIMED_STALE_MS;

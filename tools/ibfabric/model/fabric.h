@@ -192,6 +192,8 @@ bool port_linked(const struct port *p);
 bool port_leads(const struct port *p);
 /* False when the counters are missing, or too old to be the present. */
 bool port_counters_fresh(const struct port *p);
+/* False also when the last read failed: the module then keeps the gains before it. */
+bool port_gains_current(const struct port *p);
 
 static inline bool port_has_counter(const struct port *p, unsigned int counter)
 {

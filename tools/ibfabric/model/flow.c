@@ -3,33 +3,66 @@
 #include "model/link.h"
 #include "model/names.h"
 
-/* A counter that is stuck at its maximum gains nothing, however busy the link. */
-static double per_second(const struct port *p, unsigned int counter)
+/* The least that a link carries for one count. A packet has LRH, BTH and two CRCs. */
+#define WORD_BITS	32
+#define PACKET_BITS	(26 * 8)
+#define TICK_BITS	1
+
+static bool is_saturated(const struct port *p, unsigned int counter)
 {
-	if (!p->gains || !port_has_counter(p, counter) || !port_counters_fresh(p) ||
-	    counter_set_has(&p->counters->saturated, counter))
-		return -1;
-	return p->gains->value[counter] * 1e6 / p->gains->span_us;
+	return port_gains_current(p) && counter_set_has(&p->counters->saturated, counter);
 }
 
-static double sent(const struct port *p, unsigned int xmit, unsigned int rcv)
+/* The module takes any fall for a reset, and gives the whole value as the gain. */
+static bool may_have_fallen(const struct port *p, unsigned int counter)
 {
-	double rate = per_second(p, xmit);
+	return p->gains->value[counter] == p->counters->value[counter];
+}
 
-	return rate >= 0 ? rate : per_second(p->peer, rcv);
+static double capacity(const struct port *p)
+{
+	struct rate rate = link_rate(p);
+
+	return data_rate(rate.width, rate.speed);
+}
+
+/* A counter that is stuck at its maximum gains nothing, however busy the link. */
+static double per_second(const struct port *p, unsigned int counter, unsigned int bits)
+{
+	double most = capacity(p) ?: data_rate(IB_FABRIC_WIDTH_12X, IB_FABRIC_SPEED_XDR), rate;
+
+	if (!port_gains_current(p) || !port_has_counter(p, counter) || is_saturated(p, counter))
+		return -1;
+	rate = p->gains->value[counter] * 1e6 / p->gains->span_us;
+	/* A span is timed by replies, so a full link may seem more than full. */
+	if (!may_have_fallen(p, counter))
+		most *= 2;
+	return rate * bits <= most ? rate : -1;
+}
+
+/* By the sender's count, unless the receiver's is the better. */
+static double sent(const struct port *p, unsigned int xmit, unsigned int rcv, unsigned int bits)
+{
+	double here = per_second(p, xmit, bits), there = per_second(p->peer, rcv, bits);
+
+	if (here < 0 || (there >= 0 && may_have_fallen(p, xmit) && !may_have_fallen(p->peer, rcv)))
+		return there;
+	return here;
 }
 
 struct flow port_flow(const struct port *p)
 {
-	struct rate rate = link_rate(p);
-	double capacity = data_rate(rate.width, rate.speed);
 	struct flow flow = {
 		.port = p,
-		.bits = 32 * sent(p, IB_FABRIC_COUNTER_XMIT_DATA, IB_FABRIC_COUNTER_RCV_DATA),
-		.packets = sent(p, IB_FABRIC_COUNTER_XMIT_PACKETS, IB_FABRIC_COUNTER_RCV_PACKETS),
-		.wait = per_second(p, IB_FABRIC_COUNTER_XMIT_WAIT),
+		.bits = WORD_BITS * sent(p, IB_FABRIC_COUNTER_XMIT_DATA, IB_FABRIC_COUNTER_RCV_DATA,
+					 WORD_BITS),
+		.packets = sent(p, IB_FABRIC_COUNTER_XMIT_PACKETS, IB_FABRIC_COUNTER_RCV_PACKETS,
+				PACKET_BITS),
+		.wait = per_second(p, IB_FABRIC_COUNTER_XMIT_WAIT, TICK_BITS),
+		.wait_saturated = is_saturated(p, IB_FABRIC_COUNTER_XMIT_WAIT),
 	};
 
-	flow.share = capacity && flow.bits >= 0 ? 100 * flow.bits / capacity : -1;
+	flow.share = capacity(p) && flow.bits >= 0 ? 100 * flow.bits / capacity(p) : -1;
+	flow.load_saturated = flow.bits < 0 && is_saturated(p, IB_FABRIC_COUNTER_XMIT_DATA);
 	return flow;
 }

@@ -9,6 +9,7 @@
 struct flow {
 	const struct port *port;
 	double bits, share, packets, wait;
+	bool load_saturated, wait_saturated;	/* not known, because the counter is full */
 };
 
 /* Of a linked port, with gains. */

@@ -29,9 +29,13 @@ static void print_row(const struct flow *flow)
 	print_cell("RATE", rate_str(rate.width, rate.speed));
 	print_double("bits_per_second", "BIT/S", flow->bits, scaled_str(flow->bits));
 	print_double("load_percent", "LOAD", flow->share,
+		     flow->load_saturated ? "saturated" :
 		     flow->share < 0 ? "-" : strf("%.1f%%", flow->share));
 	print_double("packets_per_second", "PKT/S", flow->packets, scaled_str(flow->packets));
-	print_double("wait_per_second", "WAIT/S", flow->wait, scaled_str(flow->wait));
+	print_double("wait_per_second", "WAIT/S", flow->wait,
+		     flow->wait_saturated ? "saturated" : scaled_str(flow->wait));
+	print_bool("load_saturated", flow->load_saturated);
+	print_bool("wait_saturated", flow->wait_saturated);
 	print_u64("span_us", NULL, (p->gains ?: p->peer->gains)->span_us);
 	row_end(flow->share >= 90 ? RED : flow->share >= 70 ? YELLOW : PLAIN);
 }

@@ -40,13 +40,14 @@ groups:
           rate(infiniband_switch_port_transmit_data_bytes_total[5m])
           or rate(infiniband_hca_port_transmit_data_bytes_total[5m])
 
+      # rate() takes a counter that steps back for reset, and its whole value for traffic.
       - record: infiniband:port_transmit_utilization:ratio5m
         expr: |
           rate(infiniband_switch_port_transmit_data_bytes_total[5m])
-            / on (instance, guid, port) group_left () (infiniband_switch_port_rate_bytes_per_second > 0)
+            / on (instance, guid, port) group_left () (infiniband_switch_port_rate_bytes_per_second > 0) < 2
           or
           rate(infiniband_hca_port_transmit_data_bytes_total[5m])
-            / on (instance, guid) group_left () (infiniband_hca_rate_bytes_per_second > 0)
+            / on (instance, guid) group_left () (infiniband_hca_rate_bytes_per_second > 0) < 2
 
       - alert: InfinibandSwitchLost
         expr: |

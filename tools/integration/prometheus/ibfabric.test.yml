@@ -229,6 +229,15 @@ tests:
           - {labels: '{alertname="InfinibandMetricsStale",instance="m1"}', value: 1}
           - {labels: '{alertname="InfinibandFabricOffline",instance="m2"}', value: 1}
 
+  - name: a counter that steps back by one gives no utilization
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_switch_port_transmit_data_bytes_total{instance="m1",guid="0x1",port="1"}', values: 900000000000000+0x8 899999999999999+0x1}
+      - {series: 'infiniband_switch_port_rate_bytes_per_second{instance="m1",guid="0x1",port="1"}', values: 12500000000+0x10}
+    promql_expr_test:
+      - {expr: count(infiniband:port_transmit_utilization:ratio5m), eval_time: 8m, exp_samples: [{labels: '{}', value: 1}]}
+      - {expr: infiniband:port_transmit_utilization:ratio5m, eval_time: 10m, exp_samples: []}
+
   - name: utilization is a share of the data rate, and absent on a down link
     interval: 1m
     input_series:
