@@ -170,6 +170,24 @@ def test_lmc_and_hosts_with_several_hcas(bench):
         assert list(findings(bench, 2)) == ["route_no_entry"]
 
 
+@pytest.mark.parametrize("name, socket", [("host3 mlx5_2", "leaf1:2"), ("host3 mlx5_0", "leaf1:5")])
+def test_a_replaced_hca_is_not_followed_but_a_lost_one_is(bench, name, socket):
+    topology = fat_tree(radix=8)
+    topology.link("leaf1:6", topology.ca("second", description="host3 mlx5_1"))
+    topology.ca("new", description=name)
+    subnet = bench.start(topology)
+    bench.load_idle()
+    subnet.pull("host3")
+    bench.rescan()
+    ask(bench, "route", "host1", "host3", status=1)
+
+    subnet.plug(socket, "new")
+    bench.rescan()
+    routes = ask(bench, "route", "host1", "host3")["routes"][::2]
+    assert sorted(int(route["to"]["guid"], 16) for route in routes) == sorted(
+        topology[node].guid for node in ("second", "new"))
+
+
 @pytest.mark.parametrize("top", [64, 0xbfff])
 def test_the_top_lid_and_high_ports(bench, top):
     topology = Topology()

@@ -35,6 +35,30 @@ static struct ends ends_by_lid(const struct fabric *f, u16 lid)
 	return ends;
 }
 
+/* Its cable leads to another port now, or a new adapter has taken its name. */
+static bool is_replaced(const struct port *p, const struct node_set *set)
+{
+	if (p->num && !port_up(p) && !port_cabled(p))
+		return true;
+	for (size_t i = 0; !p->node->reachable && i < set->count; i++) {
+		if (set->nodes[i]->reachable && !strcmp(set->nodes[i]->name, p->node->name))
+			return true;
+	}
+	return false;
+}
+
+/* A port that is merely lost stays, as the route to it is broken. So do all, if all are gone. */
+static void drop_replaced(struct ends *ends, const struct node_set *set)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < ends->count; i++) {
+		if (!is_replaced(ends->ports[i], set))
+			ends->ports[kept++] = ends->ports[i];
+	}
+	ends->count = kept ?: ends->count;
+}
+
 static struct ends ends_lookup(struct fabric *f, const char *name)
 {
 	struct ends ends = {};
@@ -55,6 +79,7 @@ static struct ends ends_lookup(struct fabric *f, const char *name)
 				*array_push(ends.ports, ends.count) = p;
 	if (!ends.count)
 		die("'%s' has no such port in this subnet", clean_str(name));
+	drop_replaced(&ends, &set);
 	free(set.nodes);
 	return ends;
 }
