@@ -198,6 +198,25 @@ def test_a_leaf_that_answers_in_part_is_not_ok(bench, tmp_path, attribute, how, 
     assert bench.ibfabric("check").stdout == "OK: 4 switches, 4 CAs and 8 links\n"
 
 
+def test_hdr100_adapters_are_a_note_until_one_is_faster(bench, tmp_path):
+    topology = star(3, speed="HDR")
+    for host, width, speed in [("host0", "2X", "HDR"), ("host1", "2X", "HDR"),
+                               ("host2", "4X", "EDR")]:
+        for end in topology.port(host), topology.port(host).peer:
+            end.widths_supported = end.widths_enabled = ("1X", "2X", "4X")
+            end.width, end.speed = width, speed
+    subnet = bench.start(topology)
+    bench.load_idle()
+    firing = 'count by (severity) (ALERTS{alertstate="firing"})'
+    assert "note: 3 links at half rate" in bench.ibfabric("check").stdout
+    assert_after(tmp_path, [scrape(bench)] * 7, firing, {'{severity="info"}': 1})
+
+    subnet.set_rate("host1", width="4X")
+    bench.rescan()
+    assert bench.ibfabric("check", check=False).stdout.startswith("WARNING: 2 links below")
+    assert_after(tmp_path, [scrape(bench)] * 7, firing, {'{severity="warning"}': 2})
+
+
 def test_stale_counters_are_dropped(bench):
     topology = star(2)
     bench.start(topology)

@@ -15,6 +15,7 @@ static const char * const kinds[] = {
 	"link_degraded",
 	"link_down",
 	"link_flapping",
+	"link_half_rate",
 	"link_limited",
 	"link_slow",
 	"link_stuck",

@@ -95,6 +95,8 @@ static void check_slow(struct check *c)
 	struct group odd = GROUP(SEV_WARNING, "link_slow", "link",
 				 "slower than like links of the same switch");
 	struct group limited = GROUP(SEV_OK, "link_limited", "link", "limited by configuration");
+	struct group half = GROUP(SEV_OK, "link_half_rate", "link",
+				  "at half rate, as is right for HDR100 and NDR200 adapters");
 
 	for_each_checked_port(p, c) {
 		struct slowness slow = port_leads(p) ? link_slowness(p) : (struct slowness){};
@@ -103,6 +105,8 @@ static void check_slow(struct check *c)
 
 		if (slow.cause == SLOW_DEGRADED)
 			group = &degraded;
+		else if (slow.cause == SLOW_HALF_RATE)
+			group = &half;
 		if (slow.cause)
 			finding_item(group_finding(c, group), NULL, p, "%s at %s; %s", link_str(p),
 				     rate_str(rate.width, rate.speed), slowness_str(p, &slow));
@@ -110,6 +114,7 @@ static void check_slow(struct check *c)
 	group_end(&degraded);
 	group_end(&odd);
 	group_end(&limited);
+	group_end(&half);
 }
 
 void check_links(struct check *c)

@@ -9,6 +9,8 @@ struct trouble find_trouble(const struct fabric *f)
 	for_each_node(n, f)
 		t.lost += !n->reachable;
 	for_each_fabric_port(p, f) {
+		enum slow_cause slow;
+
 		if (!link_listed(p))
 			continue;
 		if (link_state(p) == IB_FABRIC_PORT_DOWN)
@@ -21,7 +23,11 @@ struct trouble find_trouble(const struct fabric *f)
 			t.silent++;
 		else if (link_state(p) != IB_FABRIC_PORT_ACTIVE)
 			t.inactive++;
-		t.slow += link_slowness(p).cause != SLOW_NOT;
+		slow = link_slowness(p).cause;
+		if (slow == SLOW_HALF_RATE)
+			t.half_rate++;
+		else if (slow != SLOW_NOT)
+			t.slow++;
 	}
 	return t;
 }

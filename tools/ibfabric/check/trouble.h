@@ -6,7 +6,7 @@
 #include "model/fabric.h"
 
 struct trouble {
-	size_t lost, down, unknown, conflict, silent, inactive, slow;
+	size_t lost, down, unknown, conflict, silent, inactive, slow, half_rate;
 };
 
 struct trouble find_trouble(const struct fabric *f);

@@ -78,12 +78,14 @@ static bool same_rate(struct rate a, struct rate b)
 	return a.width == b.width && a.speed == b.speed;
 }
 
+enum { NO_KIND = -1, TO_END_NODE, TO_SWITCH };
+
 /* A switch's links to other switches are one kind, and those to end nodes the other. */
 static int link_kind(const struct port *p)
 {
 	if (!port_linked(p) || node_is_aggregation(p->peer->node) || !bits(link_rate(p)))
-		return -1;
-	return node_is_switch(p->peer->node);
+		return NO_KIND;
+	return node_is_switch(p->peer->node) ? TO_SWITCH : TO_END_NODE;
 }
 
 struct usual {
@@ -101,7 +103,7 @@ static void find_usual(const struct node *n, struct usual *usual)
 		struct rate rate = link_rate(p);
 		u8 count;
 
-		if (kind < 0)
+		if (kind == NO_KIND)
 			continue;
 		count = ++votes[kind][rate.width][rate.speed];
 		if (count > most[kind] ||
@@ -119,7 +121,7 @@ static struct rate siblings_rate(const struct port *p)
 	int kind = link_kind(p);
 	struct usual *usual;
 
-	if (!node_is_switch(p->node) || kind < 0)
+	if (!node_is_switch(p->node) || kind == NO_KIND)
 		return (struct rate){};
 	if (!f->usual)
 		f->usual = xcalloc(f->num_nodes, sizeof(*f->usual));
@@ -136,20 +138,64 @@ bool link_lost_planes(const struct port *p)
 	return planes.lost && planes.up && (planes.first_up == p || planes.first_up == p->peer);
 }
 
+static struct rate best_enabled(const struct port *p)
+{
+	const struct port *q = p->peer;
+	unsigned int widths = p->width_supported & q->width_supported;
+	unsigned int speeds = p->speed_supported & q->speed_supported;
+	struct rate active = link_rate(p);
+
+	return (struct rate){ best(widths & p->width_enabled & q->width_enabled, active.width),
+			      best(speeds & p->speed_enabled & q->speed_enabled, active.speed) };
+}
+
+/* An HDR100 or NDR200 card runs 2X at its speed or 4X at the one below, and may offer 4X at its. */
+static bool at_half_rate(const struct port *p)
+{
+	struct rate active = link_rate(p), full = best_enabled(p);
+
+	return full.width == IB_FABRIC_WIDTH_4X &&
+	       (full.speed == IB_FABRIC_SPEED_HDR || full.speed == IB_FABRIC_SPEED_NDR) &&
+	       active.width >= IB_FABRIC_WIDTH_2X && 2 * bits(active) == bits(full);
+}
+
+/* Of two linked ports of a switch: the same model is behind both, and offers the same. */
+static bool like_cards(const struct port *a, const struct port *b)
+{
+	return a->peer->node->vendor_id == b->peer->node->vendor_id &&
+	       a->peer->node->device_id == b->peer->node->device_id &&
+	       same_rate(best_enabled(a), best_enabled(b));
+}
+
+/* One like card that is faster shows that they can be. One that is slower shows nothing. */
+static bool half_rate_is_usual(const struct port *end)
+{
+	const struct port *p = node_is_switch(end->node) ? end : end->peer;
+	unsigned int halves = 0;
+
+	if (!node_is_switch(p->node) || link_kind(p) != TO_END_NODE || !at_half_rate(p))
+		return false;
+	for_each_port(sibling, p->node) {
+		if (link_kind(sibling) != TO_END_NODE || !like_cards(p, sibling))
+			continue;
+		if (bits(link_rate(sibling)) > bits(link_rate(p)))
+			return false;
+		halves += at_half_rate(sibling);
+	}
+	return halves > 1;
+}
+
 struct slowness link_slowness(const struct port *p)
 {
 	struct rate active = link_rate(p), here, there, enabled, supported;
 	const struct port *q = p->peer;
 	struct slowness slow = {};
-	unsigned int widths, speeds;
 
 	if (!port_linked(p) || !bits(active))
 		return slow;
-	widths = p->width_supported & q->width_supported;
-	speeds = p->speed_supported & q->speed_supported;
-	supported = (struct rate){ best(widths, active.width), best(speeds, active.speed) };
-	enabled = (struct rate){ best(widths & p->width_enabled & q->width_enabled, active.width),
-				 best(speeds & p->speed_enabled & q->speed_enabled, active.speed) };
+	supported = (struct rate){ best(p->width_supported & q->width_supported, active.width),
+				   best(p->speed_supported & q->speed_supported, active.speed) };
+	enabled = best_enabled(p);
 	here = siblings_rate(p);
 	there = siblings_rate(q);
 	slow.expected = bits(here) > bits(there) ? here : there;
@@ -158,7 +204,9 @@ struct slowness link_slowness(const struct port *p)
 
 	if (slow.planes_lost ||
 	    (p->degraded | q->degraded) & (IB_FABRIC_DEGRADED_WIDTH | IB_FABRIC_DEGRADED_SPEED)) {
-		slow.cause = SLOW_DEGRADED;
+		bool usual = !slow.planes_lost && !slow.below_siblings && half_rate_is_usual(p);
+
+		slow.cause = usual ? SLOW_HALF_RATE : SLOW_DEGRADED;
 		slow.expected = enabled;
 	} else if (!same_rate(enabled, supported)) {
 		slow.cause = SLOW_CONFIGURED;
@@ -174,6 +222,7 @@ const char *slow_cause_name(enum slow_cause cause)
 	static const char * const names[] = {
 		[SLOW_NOT] = "none",
 		[SLOW_DEGRADED] = "degraded",
+		[SLOW_HALF_RATE] = "half_rate",
 		[SLOW_CONFIGURED] = "configured",
 		[SLOW_SIBLINGS] = "siblings",
 	};
@@ -206,6 +255,8 @@ const char *slowness_str(const struct port *p, const struct slowness *slow)
 		if (slow->planes_lost)
 			return planes_str(p);
 		return strf("degraded: both ends enable %s", rate);
+	case SLOW_HALF_RATE:
+		return strf("half of %s, as with like adapters of its switch", rate);
 	case SLOW_CONFIGURED:
 		culprit = holds_back(p, slow->expected) ? p : p->peer;
 		if (culprit == p && holds_back(p->peer, slow->expected))

@@ -29,6 +29,7 @@ struct rate link_rate(const struct port *p);
 enum slow_cause {
 	SLOW_NOT,
 	SLOW_DEGRADED,		/* below what both ends support and enable */
+	SLOW_HALF_RATE,		/* the same, but as HDR100 or NDR200 cards may be by design */
 	SLOW_CONFIGURED,	/* an end has not enabled what both support */
 	SLOW_SIBLINGS,		/* as fast as it can be, but like links are faster */
 	NUM_SLOW_CAUSES

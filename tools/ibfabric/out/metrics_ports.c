@@ -331,6 +331,12 @@ static void write_links(const struct rows *links)
 			   (IB_FABRIC_DEGRADED_WIDTH | IB_FABRIC_DEGRADED_SPEED)) |
 			   (link_lost_planes(r->port) ? IB_FABRIC_DEGRADED_WIDTH : 0));
 
+	family("link_half_rate", "Present while it is degraded as HDR100 or NDR200 cards may be.");
+	STAILQ_FOREACH(r, links, next_link) {
+		if (r->port->degraded && link_slowness(r->port).cause == SLOW_HALF_RATE)
+			sample_end(port_sample(r), 1);
+	}
+
 	/* Of one end only: the other may bring a count from an earlier cable. */
 	family("link_down_total", "Times the link left ACTIVE, flaps between sweeps included.");
 	STAILQ_FOREACH(r, links, next_link)

@@ -95,6 +95,7 @@ static void print_health(const struct fabric *f)
 		{ "links_unknown", t.unknown, "link", "out of sight" },
 		{ "links_inactive", t.inactive, "link", "not active" },
 		{ "links_slow", t.slow, "link", "slow" },
+		{ "links_half_rate", t.half_rate, "link", "at half rate like their siblings" },
 	};
 	const char *unseen = print_unseen(f), *text = NULL;
 

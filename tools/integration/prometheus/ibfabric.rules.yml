@@ -113,7 +113,7 @@ groups:
       - alert: InfinibandLinkDegraded
         expr: |
           max without (instance) (
-            (infiniband_link_degraded > 0)
+            (infiniband_link_degraded > 0 unless infiniband_link_half_rate)
             * on (instance, guid, port) group_left (name, uplink, uplink_port) infiniband:port:info
           )
         for: 5m
@@ -122,6 +122,18 @@ groups:
           summary: >-
             Link {{ $labels.name }}[{{ $labels.port }}] -
             {{ $labels.uplink }}[{{ $labels.uplink_port }}] runs below what both ends enable
+
+      # Right for HDR100 and NDR200 adapters, so one note for each switch.
+      - alert: InfinibandLinksAtHalfRate
+        expr: |
+          max without (instance) (sum without (port) (
+            infiniband_link_half_rate
+            * on (instance, guid, port) group_left (name) infiniband:port:info
+          ))
+        for: 5m
+        labels: {severity: info}
+        annotations:
+          summary: '{{ $value }} like adapters on {{ $labels.name }} run at half of what they enable'
 
       # Subtracting the minimum counts whole outages, where increase() extrapolates.
       - alert: InfinibandLinkBounced

@@ -127,6 +127,29 @@ tests:
           - {labels: '{alertname="InfinibandFabricPartial",kind="ports_unread"}', value: 1}
           - {labels: '{alertname="InfinibandQueriesFailing"}', value: 1}
 
+  - name: like adapters at half rate are one note, and another slow link still warns
+    interval: 1m
+    input_series:
+      - *leaf1_1
+      - *leaf1_9
+      - series: infiniband_switch_uplink_info{instance="m1",guid="0x1",port="2",switch="leaf1",uplink="gpu2",uplink_guid="0xd",uplink_port="1"}
+        values: 1+0x10
+      - {series: 'infiniband_link_degraded{instance="m1",guid="0x1",port="1"}', values: 1+0x10}
+      - {series: 'infiniband_link_degraded{instance="m1",guid="0x1",port="2"}', values: 1+0x10}
+      - {series: 'infiniband_link_degraded{instance="m1",guid="0x1",port="9"}', values: 1+0x10}
+      - {series: 'infiniband_link_half_rate{instance="m1",guid="0x1",port="1"}', values: 1+0x10}
+      - {series: 'infiniband_link_half_rate{instance="m1",guid="0x1",port="2"}', values: 1+0x10}
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: InfinibandLinksAtHalfRate
+        exp_alerts:
+          - exp_labels: {severity: info, guid: "0x1", name: leaf1}
+            exp_annotations: {summary: 2 like adapters on leaf1 run at half of what they enable}
+    promql_expr_test:
+      - expr: count by (alertname, port) (ALERTS{severity="warning"})
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="InfinibandLinkDegraded",port="9"}', value: 1}]
+
   - name: stuck, degraded, duplicate, saturated, truncated, failing
     interval: 1m
     input_series:
