@@ -3,7 +3,7 @@
 
 import pytest
 from bench import REPO, fat_tree
-from integration.prom import Metrics
+from integration.prom import Metrics, assert_after
 from replay import Replay
 from sanitized import SMALL, as_json, ibfabric
 
@@ -106,6 +106,22 @@ def test_counters_that_were_not_read(module):
     assert module.findings(0) == {"counters_pending": ["leaf1:2 <-> host3 mlx5_0:1"]}
     module.port("host2")["PMA_STATUS"] = "PMA_TIMEOUT"
     assert "did not read the counters of 2 linked ports" in module.run("errors").stderr
+
+
+def test_a_query_that_was_not_sent_is_not_the_device_s_fault(module, tmp_path):
+    module.port("host3").update(PMA_STATUS="PMA_TIMEOUT", PMA_UNSENT=True)
+    assert module.findings(1) == {"counters_unsent": ["host3 mlx5_0, 1 port"]}
+    assert unseen(module) == {"counters_unsent": 1}
+    assert "last attempt: not sent from this host" in module.run("port", "host3").stdout
+    assert module.ask("port", "host3")["ports"][0]["counters_unsent"]
+
+    metrics = Metrics(module.run("metrics").stdout)
+    guid = module.port("host3")["GUID"]
+    for family in "hca_collect_error", "hca_collect_timeout":
+        assert metrics.value(family, guid=guid) == 0
+    assert metrics.value("exporter_collect_timeouts", collector="hca-runonce") == 1
+    assert_after(tmp_path, [metrics] * 7, "count by (kind) (ALERTS)",
+                 {'{kind="counters_unsent"}': 1})
 
 
 def test_status_tells_silent_links_from_those_that_are_down(module):

@@ -118,9 +118,8 @@ static void check_unreadable(struct check *c)
 		unsigned int ports = 0;
 
 		for_each_port(p, n) {
-			if (port_linked(p) && pma_failure_text(p->pma_status)) {
-				why = p->pma_unsent ? "not sent from this host" :
-				      pma_failure_text(p->pma_status);
+			if (port_linked(p) && pma_failure_text(p->pma_status) && !p->pma_unsent) {
+				why = pma_failure_text(p->pma_status);
 				ports++;
 			}
 		}

@@ -8,6 +8,7 @@ static const char * const kinds[] = {
 	"best_rate_unknown",
 	"counters_pending",
 	"counters_unreadable",
+	"counters_unsent",
 	"dump_incomplete",
 	"duplicate_guid",
 	"duplicate_lid",

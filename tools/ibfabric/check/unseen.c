@@ -45,6 +45,11 @@ static bool best_rate_unknown(const struct port *p)
 	       link_read(p) && has_rate(p);
 }
 
+static bool counters_unsent(const struct port *p)
+{
+	return p->pma_unsent && port_linked(p);
+}
+
 const struct unseen unseen_table[] = {
 	{ SEV_WARNING, "ports_unread", "node", "with unread ports, which may hide more nodes",
 	  .is = state_unread, .by_node = true },
@@ -53,6 +58,9 @@ const struct unseen unseen_table[] = {
 	{ SEV_WARNING, "partial", "port", "with a query that failed", .is = NULL },
 	{ SEV_WARNING, "dump_incomplete", "sign", "that the dump lacks a part of the fabric",
 	  .in_dump = true },
+	{ SEV_WARNING, "counters_unsent", "node",
+	  "whose counter queries were not sent from this host; check its own port",
+	  .is = counters_unsent, .by_node = true },
 	{ SEV_WARNING, "rate_unknown", "link", "of unknown rate", .is = rate_unknown },
 	{ SEV_OK, "best_rate_unknown", "link", "whose best rate is unknown",
 	  .is = best_rate_unknown },

@@ -48,6 +48,8 @@ static const struct field port_rows[] = {
 	  .key = "dr_path", .show = SHOW_ROUTE, .label = "route" },
 	{ FIELD(IB_FABRIC_PORT_A_PMA_STATUS, port, pma_status),
 	  .key = "counters_status", .show = SHOW_NAME, .name = pma_status_name },
+	{ FIELD(IB_FABRIC_PORT_A_PMA_UNSENT, port, pma_unsent),
+	  .key = "counters_unsent" },
 
 	{ FIELD(IB_FABRIC_PORT_A_NUM, port, num) },
 	{ FIELD(IB_FABRIC_PORT_A_GUID, port, guid) },
@@ -70,7 +72,6 @@ static const struct field port_rows[] = {
 	{ FIELD(IB_FABRIC_PORT_A_LINK_DOWN_COUNT, port, link_down_count) },
 	{ FIELD(IB_FABRIC_PORT_A_LAST_CHANGE, port, last_change) },
 	{ FIELD(IB_FABRIC_PORT_A_CONFLICT_GUID, port, conflict_guid) },
-	{ FIELD(IB_FABRIC_PORT_A_PMA_UNSENT, port, pma_unsent) },
 	{ .attr = IB_FABRIC_PORT_A_NODE_GUID },
 	{ .attr = IB_FABRIC_PORT_A_ENTRY_PORT },
 	{ .attr = IB_FABRIC_PORT_A_COUNTERS },

@@ -17,7 +17,7 @@ struct row {
 	const struct counters *counters;	/* NULL if stale */
 	u64 guid;
 	bool is_switch;
-	bool error, timeout;			/* of any port with this GUID */
+	bool error, timeout, unsent;		/* of any port with this GUID */
 	u8 label_len;
 	char label[sizeof("guid=\"0x0123456789abcdef\",port=\"254\"")];
 };
@@ -85,7 +85,7 @@ static void select_port(struct selection *s, struct row *r)
 /* Take the @count sorted rows of one GUID. */
 static void select_device(struct selection *s, struct row *rows, size_t count)
 {
-	bool error = false, timeout = false;
+	bool error = false, timeout = false, unsent = false;
 	struct row *best = rows;
 
 	for (struct row *r = rows; r < rows + count; r++) {
@@ -99,13 +99,16 @@ static void select_device(struct selection *s, struct row *rows, size_t count)
 			select_port(s, r);
 		if (!node_watched(p->node) || !p->node->reachable)
 			continue;
-		if (p->pma_status == IB_FABRIC_PMA_TIMEOUT && !p->pma_unsent)
+		if (p->pma_unsent)
+			unsent = true;
+		else if (p->pma_status == IB_FABRIC_PMA_TIMEOUT)
 			timeout = true;
 		else if (pma_failure_text(p->pma_status))
 			error = true;
 	}
 	best->error = error;
 	best->timeout = timeout;
+	best->unsent = unsent;
 	STAILQ_INSERT_TAIL(&s->devices[best->is_switch], best, next_device);
 }
 
@@ -376,7 +379,8 @@ void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures 
 		}
 		STAILQ_FOREACH(r, &s.devices[kind], next_device) {
 			failures[kind].errors += r->error;
-			failures[kind].timeouts += r->timeout;
+			/* The collector has failed, though the device is not to blame. */
+			failures[kind].timeouts += r->timeout || r->unsent;
 		}
 	}
 	free(rows);

@@ -162,10 +162,10 @@ static void print_counters(const struct port *p)
 
 	print_cell("counters", !p->counters ? "not read" :
 		   strf("read %s ago", duration_str(p->counters->age_ms)));
-	if (p->pma_status != IB_FABRIC_PMA_IDLE && p->pma_status != IB_FABRIC_PMA_OK)
-		print_cell("counters", strf("; last attempt: %s", pma_status_name(p->pma_status)));
 	if (p->pma_unsent)
-		print_cell("counters", ", not sent from this host");
+		print_cell("counters", "; last attempt: not sent from this host");
+	else if (pma_failure_text(p->pma_status))
+		print_cell("counters", strf("; last attempt: %s", pma_status_name(p->pma_status)));
 	if (any) {
 		open_object("counters");
 		for_each_counter(c) {

@@ -187,8 +187,8 @@ static struct fabric *warn_of_gaps(struct fabric *list, unsigned int flags)
 			warning("%s is offline: no local port reaches it; check with 'ibstat'",
 				f->name);
 		else if (f->status != IB_FABRIC_STATUS_OK)
-			warning("%s is %s, so nodes may be missing; see 'ibfabric check'", f->name,
-				status_name(f->status));
+			warning("%s is %s, so nodes may be missing; see 'ibfabric check'",
+				f->file ? clean_str(f->file) : f->name, status_name(f->status));
 	}
 	warned = true;
 	return list;

@@ -232,13 +232,14 @@ groups:
             {{ $labels.instance }} does not see all of {{ $labels.fabric }} ({{ $labels.kind }});
             run "ibfabric check" there
 
-      # Counter queries, to reachable nodes only.
+      # Counter queries to reachable nodes. Those that never left are not the devices' fault.
       - alert: InfinibandQueriesFailing
         expr: |
           sum without (collector) (
             infiniband_exporter_collect_errors{collector!="ibnetdiscover-runonce"}
             + infiniband_exporter_collect_timeouts
           ) > 0
+          unless on (instance) infiniband_fabric_unseen{kind="counters_unsent"}
         for: 5m
         labels: {severity: warning}
         annotations:
