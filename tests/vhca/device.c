@@ -45,7 +45,7 @@ static int vhca_query_device(struct ib_device *ib, struct ib_device_attr *attr,
 	return 0;
 }
 
-static int vhca_query_port(struct ib_device *ib, u32 port_num, struct ib_port_attr *attr)
+static int vhca_query_port(struct ib_device *ib, vhca_port_t port_num, struct ib_port_attr *attr)
 {
 	struct vhca_port_state state = vhca_state(ib, port_num);
 	unsigned int failing = READ_ONCE(failing_queries);
@@ -70,7 +70,7 @@ static int vhca_query_port(struct ib_device *ib, u32 port_num, struct ib_port_at
 	return 0;
 }
 
-static int vhca_query_gid(struct ib_device *ib, u32 port_num, int index, union ib_gid *gid)
+static int vhca_query_gid(struct ib_device *ib, vhca_port_t port_num, int index, union ib_gid *gid)
 {
 	struct vhca_port_state state = vhca_state(ib, port_num);
 
@@ -79,7 +79,7 @@ static int vhca_query_gid(struct ib_device *ib, u32 port_num, int index, union i
 	return 0;
 }
 
-static int vhca_query_pkey(struct ib_device *ib, u32 port_num, u16 index, u16 *pkey)
+static int vhca_query_pkey(struct ib_device *ib, vhca_port_t port_num, u16 index, u16 *pkey)
 {
 	if (index >= VHCA_PKEYS)
 		return -EINVAL;
@@ -87,7 +87,7 @@ static int vhca_query_pkey(struct ib_device *ib, u32 port_num, u16 index, u16 *p
 	return 0;
 }
 
-static int vhca_modify_port(struct ib_device *ib, u32 port_num, int mask,
+static int vhca_modify_port(struct ib_device *ib, vhca_port_t port_num, int mask,
 			    struct ib_port_modify *change)
 {
 	struct vhca_record rec = { .type = VHCA_IS_SM, .port = vhca_port_id(ib, port_num) };
@@ -102,7 +102,7 @@ static int vhca_modify_port(struct ib_device *ib, u32 port_num, int mask,
 	return 0;
 }
 
-static int vhca_get_port_immutable(struct ib_device *ib, u32 port_num,
+static int vhca_get_port_immutable(struct ib_device *ib, vhca_port_t port_num,
 				   struct ib_port_immutable *immutable)
 {
 	static const u32 caps[] = {
@@ -131,7 +131,7 @@ static int vhca_get_port_immutable(struct ib_device *ib, u32 port_num,
 	return 0;
 }
 
-static enum rdma_link_layer vhca_get_link_layer(struct ib_device *ib, u32 port_num)
+static enum rdma_link_layer vhca_get_link_layer(struct ib_device *ib, vhca_port_t port_num)
 {
 	enum vhca_kind kind = to_vhca(ib)->kind;
 
@@ -139,9 +139,10 @@ static enum rdma_link_layer vhca_get_link_layer(struct ib_device *ib, u32 port_n
 							 IB_LINK_LAYER_INFINIBAND;
 }
 
-static int vhca_process_mad(struct ib_device *ib, int flags, u32 port_num, const struct ib_wc *wc,
-			    const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
-			    size_t *out_size, u16 *out_pkey_index)
+static int vhca_process_mad(struct ib_device *ib, int flags, vhca_port_t port_num,
+			    const struct ib_wc *wc, const struct ib_grh *grh,
+			    const struct ib_mad *in, struct ib_mad *out, size_t *out_size,
+			    u16 *out_pkey_index)
 {
 	u8 id = vhca_port_id(ib, port_num);
 

@@ -80,7 +80,11 @@ static struct ib_mr *vhca_get_dma_mr(struct ib_pd *pd, int access)
 }
 
 static struct ib_mr *vhca_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 addr,
-				      int access, struct ib_udata *udata)
+				      int access,
+#ifdef VHCA_MR_TAKES_DMAH
+				      struct ib_dmah *dmah,
+#endif
+				      struct ib_udata *udata)
 {
 	return ERR_PTR(-EOPNOTSUPP);
 }
@@ -107,12 +111,6 @@ static int vhca_destroy_ah(struct ib_ah *ah, u32 flags)
 {
 	return 0;
 }
-
-#ifdef VHCA_CQ_TAKES_BUNDLE
-#define vhca_cq_user uverbs_attr_bundle
-#else
-#define vhca_cq_user ib_udata
-#endif
 
 static int vhca_create_cq(struct ib_cq *ib, const struct ib_cq_init_attr *attr,
 			  struct vhca_cq_user *user)
@@ -353,6 +351,32 @@ static int vhca_destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
 	return 0;
 }
 
+#ifndef VHCA_CORE_ALLOCATES_QP
+static struct ib_qp *vhca_alloc_qp(struct ib_pd *pd, struct ib_qp_init_attr *init,
+				   struct ib_udata *udata)
+{
+	struct vhca_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
+	int err;
+
+	if (!qp)
+		return ERR_PTR(-ENOMEM);
+	qp->ib.device = pd->device;
+	err = vhca_create_qp(&qp->ib, init, udata);
+	if (err) {
+		kfree(qp);
+		return ERR_PTR(err);
+	}
+	return &qp->ib;
+}
+
+static int vhca_free_qp(struct ib_qp *ib, struct ib_udata *udata)
+{
+	vhca_destroy_qp(ib, udata);
+	kfree(to_qp(ib));
+	return 0;
+}
+#endif
+
 static bool vhca_is_query(const struct vhca_record *rec)
 {
 	u8 method = rec->mad[offsetof(struct ib_mad_hdr, method)];
@@ -499,13 +523,10 @@ const struct ib_device_ops vhca_verbs = {
 	.alloc_pd = vhca_pd_nop,
 	.create_ah = vhca_create_ah,
 	.create_cq = vhca_create_cq,
-	.create_qp = vhca_create_qp,
-	.create_user_ah = vhca_create_ah,
 	.dealloc_pd = vhca_pd_nop,
 	.dereg_mr = vhca_dereg_mr,
 	.destroy_ah = vhca_destroy_ah,
 	.destroy_cq = vhca_destroy_cq,
-	.destroy_qp = vhca_destroy_qp,
 	.get_dma_mr = vhca_get_dma_mr,
 	.modify_qp = vhca_modify_qp,
 	.poll_cq = vhca_poll_cq,
@@ -518,5 +539,16 @@ const struct ib_device_ops vhca_verbs = {
 	INIT_RDMA_OBJ_SIZE(ib_ah, vhca_ah, ib),
 	INIT_RDMA_OBJ_SIZE(ib_cq, vhca_cq, ib),
 	INIT_RDMA_OBJ_SIZE(ib_pd, vhca_pd, ib),
+
+#ifdef VHCA_HAS_USER_AH
+	.create_user_ah = vhca_create_ah,
+#endif
+#ifdef VHCA_CORE_ALLOCATES_QP
+	.create_qp = vhca_create_qp,
+	.destroy_qp = vhca_destroy_qp,
 	INIT_RDMA_OBJ_SIZE(ib_qp, vhca_qp, ib),
+#else
+	.create_qp = vhca_alloc_qp,
+	.destroy_qp = vhca_free_qp,
+#endif
 };

@@ -10,6 +10,8 @@
 #include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
 
+#include "compat.h"
+
 #define VHCA_PORTS	256
 #define VHCA_PKEYS	32
 
@@ -57,7 +59,7 @@ struct vhca_order {
 } __packed;
 
 /*
- * Both ends are x86, so fields are in host order. @port indexes vhca_ports[].
+ * Both ends are little-endian, so fields are in host order. @port indexes vhca_ports[].
  * A send with a @ticket completes when the bridge gives that back, with the reply or alone.
  */
 struct vhca_record {
