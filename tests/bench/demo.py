@@ -194,7 +194,7 @@ def run(path: str) -> None:
     print("The fabric is simulated, and the module runs in a virtual machine only.")
     get_kernel("6.12")
     with ExitStack() as stack:
-        with step("Booting Debian's 6.12 kernel in QEMU"):
+        with step("Booting the distribution's kernel in QEMU"):
             memory = 1536 + sum(node.num_ports for node in topology) // 64
             machine = stack.enter_context(closing(Machine("6.12", memory_mb=memory)))
         with step("Building the module and the command"):

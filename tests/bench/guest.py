@@ -29,9 +29,15 @@ _TROUBLE = re.compile(
     r"WARNING:|BUG[: ]|KASAN:|UBSAN:|Oops|Kernel panic|general protection|Call Trace:|"
     r"INFO: (task|rcu|trying to register|possible)|soft lockup|detected stall|ODEBUG:|"
     r"refcount_t:|kmemleak: \d+ new|turning off the locking")
+_KERNEL_OPTIONS = ("loglevel=5 panic=-1 log_buf_len=4M mitigations=off nokaslr "
+                   "cryptomgr.notests ipv6.disable=1")
 # ACPI is needed for a good clock. Its interrupt routing and hot-plug take minutes under KASAN.
-_KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 panic=-1 log_buf_len=4M mitigations=off nokaslr "
-                   "pci=noacpi tsc=reliable no_timer_check cryptomgr.notests ipv6.disable=1")
+_X86 = ("qemu-system-x86_64", "-machine", "pc,i8042=off",
+        "-global", "PIIX4_PM.acpi-root-pci-hotplug=off",
+        "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off",
+        "-append", f"console=ttyS0 pci=noacpi tsc=reliable no_timer_check {_KERNEL_OPTIONS}")
+_ARM64 = ("qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a57",
+          "-append", f"console=ttyAMA0 {_KERNEL_OPTIONS}")
 
 
 @dataclass
@@ -122,14 +128,11 @@ class Guest:
                terminal: int) -> None:
         share = "local,security_model=none,multidevs=remap"
         command = [
-            *DIE_WITH_PARENT, "timeout", "-k", "5", str(lifetime), "qemu-system-x86_64",
-            "-machine", "pc,i8042=off", "-smp", f"{cpus},sockets={cpus}",
-            "-global", "PIIX4_PM.acpi-root-pci-hotplug=off",
-            "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off",
+            *DIE_WITH_PARENT, "timeout", "-k", "5", str(lifetime),
+            *(_ARM64 if self.kernel.arm64 else _X86), "-smp", f"{cpus},sockets={cpus}",
             "-accel", "tcg", "-m", str(memory_mb), "-nodefaults",
             "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
             "-initrd", str(self.kernel.initramfs(self.directory, self.shared)),
-            "-append", _KERNEL_OPTIONS,
             "-chardev", f"file,id=console,append=on,path={self.directory}/console",
             "-serial", "chardev:console",
             "-chardev", f"socket,id=terminal,fd={terminal}", "-serial", "chardev:terminal",
@@ -137,7 +140,7 @@ class Guest:
             "-device", "virtio-serial-pci,max_ports=2", "-device", "virtserialport,chardev=agent",
             "-netdev", f"socket,id=mads,fd={mads}",
             "-device", "virtio-net-pci,netdev=mads,romfile=",
-            "-virtfs", f"{share},path=/,mount_tag=host,readonly=on",
+            "-virtfs", f"{share},path={self.kernel.userland},mount_tag=host,readonly=on",
             "-virtfs", f"{share},path={self.shared},mount_tag=shared"]
         with open(self.directory / "console", "ab") as log:
             self._qemu = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log,

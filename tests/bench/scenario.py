@@ -46,7 +46,7 @@ class Machine:
         """Build "ib_fabric", "kunit" or "ibfabric", once, and return its path in the guest."""
         if name not in self._built:
             guest = self.guest
-            built = (build_command(guest.shared) if name == "ibfabric"
+            built = (build_command(guest.shared, guest.kernel.arm64) if name == "ibfabric"
                      else guest.kernel.build(name, guest.shared))
             guest.run(["cp", built, "/run/bin"])
             self._built[name] = f"/run/bin/{built.name}"
