@@ -1,9 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
-# systemd and udev read /usr/local as well as /usr, so PREFIX serves for all.
 PREFIX ?= /usr/local
-UNIT_DIR ?= $(PREFIX)/lib/systemd/system
-UDEV_DIR ?= $(PREFIX)/lib/udev
-SYSUSERS_DIR ?= $(PREFIX)/lib/sysusers.d
+
+# systemd reads /usr/local and /usr, but no other prefix. An old udev, such as the 239 of
+# RHEL 8, reads only /usr.
+SYSTEMD_PREFIX := $(if $(filter /usr/local,$(PREFIX:/=)),/usr/local,/usr)
+UDEV_PREFIX := $(shell [ "$$(udevadm --version 2>/dev/null)" -ge 245 ] 2>/dev/null && \
+		 echo $(SYSTEMD_PREFIX) || echo /usr)
+
+UNIT_DIR ?= $(SYSTEMD_PREFIX)/lib/systemd/system
+UDEV_DIR ?= $(UDEV_PREFIX)/lib/udev
+SYSUSERS_DIR ?= $(SYSTEMD_PREFIX)/lib/sysusers.d
 LIBEXEC_DIR := $(PREFIX)/libexec/ibfabric
 DATA_DIR := $(PREFIX)/share/ibfabric
 
