@@ -7,12 +7,23 @@ PACKAGE_VERSION = $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 PREFIX ?= /usr/local
 DKMS_DIR ?= /usr/src/ib-fabric-$(PACKAGE_VERSION)
 DEB_DIR ?= build/deb
+RPM_DIR ?= build/rpm
+
+# What packages are built from.
+SHIPPED := COPYING Kbuild Makefile dkms.conf Documentation drivers include scripts tools
+
+# What an installation leaves to do. Files in a staging directory leave nothing.
+todo = $(if $(DESTDIR),,@printf '%s\n' '' 'Left to do, as root:' $(1))
+TODO_MODULE = '  modprobe ib_fabric'
+TODO_DKMS = '  dkms install ib-fabric/$(PACKAGE_VERSION)' $(TODO_MODULE)
+TODO_TOOL = '  systemd-sysusers && systemctl daemon-reload && udevadm control --reload' \
+	'  systemctl enable --now ibfabric-metrics.timer    \# for Prometheus'
 
 # What kbuild leaves behind. Its own clean target needs kernel headers.
 KBUILD_OUTPUTS := '*.o' '*.ko' '*.mod' '*.mod.c' '.*.cmd' '.*.d' modules.order
 
 .PHONY: all help module tool install install-module install-tool install-dkms uninstall \
-	clean deb test lint demo bench soak
+	clean deb rpm test test-platforms lint demo bench soak
 
 all: tool module
 
@@ -22,9 +33,9 @@ help:
 	@echo '     install-tool        only the command, its units and its rules'
 	@echo '     install-dkms        only the source of the module, for DKMS'
 	@echo 'make uninstall           undo "make install"'
-	@echo 'make deb                 build Debian packages in $(DEB_DIR)'
+	@echo 'make deb, make rpm       build packages in $(DEB_DIR) or $(RPM_DIR)'
 	@echo 'make demo [FABRIC=file]  watch a simulated fabric in a virtual machine'
-	@echo 'make test, lint, bench, soak, clean'
+	@echo 'make test, test-platforms, lint, bench, soak, clean'
 
 module:
 	@scripts/check-kdir '$(KDIR)'
@@ -38,10 +49,12 @@ install: install-module install-tool
 install-module: module
 	install -D -m 644 $(MODULE) $(DESTDIR)/lib/modules/$(KERNEL)/updates/ib_fabric.ko
 	$(if $(DESTDIR),,depmod $(KERNEL))
+	$(call todo,$(TODO_MODULE))
 
 install-tool: tool
 	$(MAKE) -C tools/ibfabric install PREFIX=$(PREFIX)
 	$(MAKE) -C tools/integration install PREFIX=$(PREFIX)
+	$(call todo,$(TODO_TOOL))
 
 install-dkms:
 	find Kbuild dkms.conf drivers include scripts/Kbuild.compat scripts/find-ofed \
@@ -49,6 +62,7 @@ install-dkms:
 		install -D -m $$([ -x $$file ] && echo 755 || echo 644) \
 			$$file $(DESTDIR)$(DKMS_DIR)/$$file || exit; \
 	done
+	$(call todo,$(TODO_DKMS))
 
 uninstall:
 	$(MAKE) -C tools/ibfabric uninstall PREFIX=$(PREFIX)
@@ -64,13 +78,19 @@ clean:
 	$(MAKE) -C tools/ibfabric clean
 
 deb:
-	scripts/build-deb $(DEB_DIR)
+	scripts/build-deb $(DEB_DIR) $(SHIPPED)
+
+rpm:
+	scripts/build-rpm $(RPM_DIR) $(PACKAGE_VERSION) $(SHIPPED)
 
 # These scripts run make themselves, for other kernels than KDIR's.
 RUN := env -u MAKEFLAGS -u MAKELEVEL -u KDIR
 
 test:
 	@$(RUN) tests/run
+
+test-platforms:
+	@$(RUN) tests/platforms/run
 
 lint:
 	@$(RUN) tests/lint

@@ -9,10 +9,8 @@ import pytest
 
 from bench import REPO, fat_tree
 from bench.kernels import module_code
-from integration.host import copy_source, files_under, release_of, run
+from integration.host import VERSION, copy_source, files_under, release_of, run
 from integration.prom import checked
-
-VERSION = re.search(r'PACKAGE_VERSION="(.*)"', (REPO / "dkms.conf").read_text())[1]
 
 
 @pytest.fixture(scope="session")

@@ -2,11 +2,14 @@
 """Running the project's build as a user would, outside the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 from bench import REPO
+
+VERSION = re.findall(r'PACKAGE_VERSION="(.*)"', (REPO / "dkms.conf").read_text())[0]
 
 _OUTPUTS = shutil.ignore_patterns(".*", "build", "tests", "*.o", "*.d", "*.ko", "*.mod*")
 

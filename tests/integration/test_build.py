@@ -6,7 +6,7 @@ import re
 import pytest
 
 from bench import REPO, get_kernel
-from integration.host import copy_source, files_under, release_of, run
+from integration.host import VERSION, copy_source, files_under, release_of, run
 
 MODULE = "drivers/infiniband/fabric/ib_fabric.ko"
 
@@ -14,8 +14,10 @@ MODULE = "drivers/infiniband/fabric/ib_fabric.ko"
 WITNESS = """
 #include <linux/module.h>
 #include <rdma/ib_mad.h>
+#include "compat.h"
 void (*witness)(struct ib_mad_send_buf *) = ib_free_send_mad;
-#ifdef HAVE_LINUX_UNALIGNED_H
+static inline u32 __maybe_unused reads(const void *p) { return get_unaligned_be32(p); }
+#ifdef IBF_HAVE_LINUX_UNALIGNED_H
 MODULE_INFO(probe, "unaligned");
 #endif
 #ifdef MOCK_OFED_HEADER
@@ -30,7 +32,8 @@ MODULE_LICENSE("GPL");
 def source(tmp_path):
     tree = copy_source(tmp_path)
     (tree / MODULE).with_name("Makefile").write_text("obj-m := ib_fabric.o\n")
-    (tree / MODULE).with_suffix(".c").write_text(WITNESS)
+    [compat] = (tree / "drivers").rglob("compat.h")
+    (tree / MODULE).with_suffix(".c").write_text(WITNESS.replace("compat.h", str(compat)))
     return tree
 
 
@@ -41,12 +44,17 @@ def put(path, text=""):
 
 
 def mock_ofed(tree):
-    """It differs as the real one does: in its headers, its compat layer and its symbol versions."""
+    """It differs as the real one does: in its headers, its compat layer and its symbol versions.
+
+    Its wrapper exists on every kernel, and goes by a macro that OFED's configure sets.
+    """
     put(tree / "Module.symvers", "0x0fed0fed\tib_free_send_mad\tofed/ib_core\tEXPORT_SYMBOL\t\n")
     put(tree / "include/linux/compat-2.6.h",
         '#if IS_ENABLED(CONFIG_MODULES)\n#define MOCK_OFED_COMPAT "ofed"\n#endif\n')
     put(tree / "include/rdma/ib_mad.h", "#define MOCK_OFED_HEADER\n#include_next <rdma/ib_mad.h>\n")
-    put(tree / "include/linux/unaligned.h", "#include <asm/unaligned.h>\n")
+    put(tree / "include/linux/unaligned.h",
+        "#ifdef HAVE_LINUX_UNALIGNED_H\n#include_next <linux/unaligned.h>\n"
+        "#else\n#include <asm/unaligned.h>\n#endif\n")
     return tree
 
 
@@ -74,8 +82,40 @@ def test_probe_install_and_clean(source, tmp_path):
     assert files_under(source) == before
 
 
+def test_the_module_builds_for_the_oldest_kernel(tmp_path):
+    """5.10 lacks and rejects what RHEL 8 and 9 do. A warning fails the build."""
+    module = get_kernel("5.10").build("ib_fabric", tmp_path)
+    assert run("/sbin/modinfo", "-F", "vermagic", module).stdout.startswith("5.10.")
+    assert run("/sbin/modinfo", "-F", "version", module).stdout.strip() == VERSION
+
+
+@pytest.mark.parametrize("prefix, udev, units_in, rules_in", [
+    ("/usr/local", "252", "usr/local", "usr/local"),
+    ("/usr/local", "239", "usr/local", "usr"),
+    ("/usr/local", "", "usr/local", "usr"),
+    ("/opt/ibfabric", "252", "usr", "usr"),
+])
+def test_rules_and_units_go_where_they_are_read(tmp_path, prefix, udev, units_in, rules_in):
+    put(tmp_path / "bin/udevadm", f"#!/bin/sh\necho {udev}\n").chmod(0o755)
+    stage, path = tmp_path / "stage", f"{tmp_path}/bin:/usr/bin:/bin"
+    make = "make", "-C", REPO / "tools/integration", f"PREFIX={prefix}", f"DESTDIR={stage}"
+    run(*make, "install", PATH=path)
+    assert f'"{prefix}/libexec/' in (
+        stage / rules_in / "lib/udev/rules.d/90-ib-fabric.rules").read_text()
+    assert {f"{units_in}/lib/systemd/system/ibfabric-metrics.timer",
+            f"{units_in}/lib/sysusers.d/ibfabric.conf"} <= files_under(stage)
+    run(*make, "uninstall", PATH=path)
+    assert files_under(stage) == set()
+
+
+def test_an_installation_says_what_is_left(source, tmp_path):
+    make = "make", "-C", source, "install-dkms", f"DKMS_DIR={tmp_path}/src"
+    assert f"\n  dkms install ib-fabric/{VERSION}\n" in run(*make).stdout
+    assert "Left to do" not in run(*make, f"DESTDIR={tmp_path}/stage").stdout
+
+
 def test_ofed_gives_headers_symbols_and_probes(source, tmp_path):
-    kdir = get_kernel("6.1").kdir
+    kdir = get_kernel("5.10").kdir
     release, root = release_of(kdir), tmp_path / "root"
     build = "make", "-C", kdir, f"M={source}", "modules", f"SYSROOT={root}"
     put(root / f"lib/modules/{release}/updates/dkms/mlx_compat.ko")

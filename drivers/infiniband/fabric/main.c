@@ -54,4 +54,4 @@ module_exit(ibf_exit);
 
 MODULE_DESCRIPTION("InfiniBand fabric monitor");
 MODULE_LICENSE("GPL");
-MODULE_VERSION("0.1.0");
+MODULE_VERSION("0.2.0");
