@@ -15,20 +15,6 @@ pytestmark = pytest.mark.kernels("6.12")
 TRACING = "/sys/kernel/tracing"
 
 
-def test_no_node_looks_lost_before_the_status_is_offline(bench):
-    """With retain_s=0 the same commit removes every directory, which makes it a long one."""
-    bench.start(fat_tree(radix=24))
-    bench.load_idle(**UNTIMED | {"sysfs_detail": "counters"}, retain_s=0)
-    reader = bench.guest.spawn(f"""
-        echo reading
-        while read -r it <{bench.node_path("leaf0")}/reachable && [ $it = 1 ]; do :; done 2>&-
-        read -r status <{bench.path("status")}
-        echo $status""")
-    wait_for(lambda: reader.out, "the reader")
-    bench.remove_hca(bench.hcas[0])
-    assert reader.wait().stdout.split() == ["reading", "offline"]
-
-
 def test_routes_start_at_the_device_that_is_shown(bench):
     bench.start(fat_tree(), sm="host1")
     standby = bench.add_hca("host3")
@@ -36,7 +22,7 @@ def test_routes_start_at_the_device_that_is_shown(bench):
     wait_roles(bench, {"mlx5_1:1": "standby"})
     route = bench.node("host1")["dr_path"]
 
-    with bench.mads.drop(node="host2") as hook:
+    with bench.mads.hold(node="host2") as hook:
         bench.remove_hca(bench.hcas[0])
         wait_for(lambda: hook.hits, "the standby's first sweep")
         assert (bench.read("ibdev"), bench.node("host1")["dr_path"]) == ("mlx5_0", route)

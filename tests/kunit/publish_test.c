@@ -23,14 +23,14 @@ static void routes_start_at_the_observer_that_is_shown(struct kunit *test)
 	const struct ibf_view *view = &rig->topo->view;
 	const struct ibf_route *route = &rig_node(rig, t.host[1])->view.facts.route;
 	struct fake_port *old = P(t.host[0], 1), *new = P(t.host[2], 1);
-	struct fake shown = rig->fake;
 
 	rig_stop(rig);
 	rig_start(rig, new);
 	do {
-		shown.root = view->observer.port_guid == fake_port_guid(old) ? old : new;
-		KUNIT_ASSERT_PTR_EQ(test, fake_follow(&shown, route->path, route->hops),
+		rig->fake.root = view->observer.port_guid == fake_port_guid(old) ? old : new;
+		KUNIT_ASSERT_PTR_EQ(test, fake_follow(&rig->fake, route->path, route->hops),
 				    P(t.host[1], 1));
+		rig->fake.root = new;
 	} while (rig_step(rig));
 	KUNIT_EXPECT_EQ(test, view->observer.port_guid, fake_port_guid(new));
 	verify_healthy(rig);

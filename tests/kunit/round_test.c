@@ -96,6 +96,26 @@ static void a_bad_agent_affects_only_its_own_ports(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
 }
 
+static bool deny_class_port_info(struct rig *rig, struct ibf_query *q)
+{
+	if (q->attr == IBF_PMA_CLASS_PORT_INFO)
+		q->reply[5] = 0x0c;
+	return true;
+}
+
+static void an_agent_that_drops_class_port_info_is_still_read(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+
+	t.host[1]->pma_caps = 0;
+	rig_round(rig, RIG_QUIET);
+	rig->tamper = deny_class_port_info;
+	P(t.host[1], 1)->xmit_data++;
+	rig_round(rig, RIG_REFRESH);
+	expect_read(rig, P(t.host[1], 1));
+}
+
 static void a_dead_agent_is_backed_off(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -177,6 +197,7 @@ static struct kunit_case round_cases[] = {
 	KUNIT_CASE(reads_every_linked_port),
 	KUNIT_CASE(gains_resets_and_saturation),
 	KUNIT_CASE(a_bad_agent_affects_only_its_own_ports),
+	KUNIT_CASE(an_agent_that_drops_class_port_info_is_still_read),
 	KUNIT_CASE(a_dead_agent_is_backed_off),
 	KUNIT_CASE(an_unsent_query_is_not_held_against_the_agent),
 	KUNIT_CASE(a_duplicate_lid_shows_no_foreign_counters),

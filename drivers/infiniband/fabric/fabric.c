@@ -56,6 +56,7 @@ static void sync_dirs(struct ibf_schedule *s)
 	/* All directories first: a peer link needs its target. */
 	list_for_each_entry_safe(node, tmp, unsynced, commit.unsynced) {
 		if (is_dying(s) || ibf_sysfs_add_node(ex, &node->view)) {
+			/* Even so, it must let go of peers that are about to be freed. */
 			ibf_sysfs_update_node(ex, &node->view);
 			list_move_tail(&node->commit.unsynced, &failed);
 		}

@@ -24,14 +24,15 @@ static int __init ibf_init(void)
 	ret = ibf_netlink_init();
 	if (ret)
 		goto err_sysfs;
-	ibf_debugfs_init(ibf_roles_fops);
 	ret = ibf_roles_init();
 	if (ret)
-		goto err_debugfs;
+		goto err_netlink;
+	/* An open file would outlive a failed load, so nothing may fail after this. */
+	ibf_debugfs_init(ibf_roles_fops);
+	ibf_roles_start();
 	return 0;
 
-err_debugfs:
-	ibf_debugfs_exit();
+err_netlink:
 	ibf_netlink_exit();
 err_sysfs:
 	ibf_sysfs_exit();

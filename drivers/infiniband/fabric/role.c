@@ -538,21 +538,23 @@ DEFINE_SHOW_ATTRIBUTE(local_ports);
 
 const struct file_operations *const ibf_roles_fops = &local_ports_fops;
 
-/* On return the first fabric is in sysfs. */
 int ibf_roles_init(void)
 {
 	int ret = ibf_locals_init(release_gone_ports);
 
-	if (ret) {
+	if (ret)
 		release_gone_ports();
-		return ret;
-	}
+	return ret;
+}
+
+/* On return the first fabric is in sysfs. */
+void ibf_roles_start(void)
+{
 	/* A key given at load is not a new one. */
 	ibf_params_take_new_key();
 	ibf_wake_set(&update);
 	ibf_wake_roles();
 	flush_delayed_work(&update);
-	return 0;
 }
 
 /* The fabrics go before the devices, so that unloading causes no failover and no event. */

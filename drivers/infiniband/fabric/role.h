@@ -9,6 +9,7 @@
 extern const struct file_operations *const ibf_roles_fops;
 
 int ibf_roles_init(void);
+void ibf_roles_start(void);
 void ibf_roles_exit(void);
 
 #endif

@@ -37,15 +37,16 @@ static bool send_from(struct ibf_dispatch *d, enum ibf_lane lane, enum source so
 /* Urgent work goes first. The other sources take turns, so that none starves. */
 static bool send_one(struct ibf_dispatch *d, enum ibf_lane lane)
 {
+	static const enum source turns[] = { RETRY, ROUTINE, ROUND };
 	unsigned int i;
 
 	if (!d->transport->has_room(d->transport, lane))
 		return false;
 	if (send_from(d, lane, URGENT))
 		return true;
-	for (i = RETRY; i <= ROUND; i++) {
-		d->turn[lane] = d->turn[lane] % ROUND + 1;
-		if (send_from(d, lane, d->turn[lane]))
+	for (i = 0; i < ARRAY_SIZE(turns); i++) {
+		d->turn[lane] = (d->turn[lane] + 1) % ARRAY_SIZE(turns);
+		if (send_from(d, lane, turns[d->turn[lane]]))
 			return true;
 	}
 	return false;

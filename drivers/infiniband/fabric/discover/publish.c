@@ -113,13 +113,19 @@ void ibf_stage_observer(struct ibf_topology *topo, const struct ibf_observer *ob
 	up_write(&topo->view.lock);
 }
 
-static void rename_lanes(struct ibf_observer *observer, u32 ibdev_index, const char *name)
+/* Returns whether a name changed. */
+static bool rename_lanes(struct ibf_observer *observer, u32 ibdev_index, const char *name)
 {
+	bool changed = false;
 	enum ibf_lane lane;
 
-	for (lane = 0; lane < IBF_LANES; lane++)
-		if (observer->lanes[lane].port && observer->lanes[lane].ibdev_index == ibdev_index)
-			strscpy_pad(observer->lanes[lane].ibdev, name, IB_DEVICE_NAME_MAX);
+	for (lane = 0; lane < IBF_LANES; lane++) {
+		if (!observer->lanes[lane].port || observer->lanes[lane].ibdev_index != ibdev_index)
+			continue;
+		changed |= strcmp(observer->lanes[lane].ibdev, name) != 0;
+		strscpy_pad(observer->lanes[lane].ibdev, name, IB_DEVICE_NAME_MAX);
+	}
+	return changed;
 }
 
 /* Anyone may call it. It stays the same port, so its routes stay good. */
@@ -127,6 +133,6 @@ void ibf_rename_observer(struct ibf_topology *topo, u32 ibdev_index, const char 
 {
 	down_write(&topo->view.lock);
 	rename_lanes(&topo->observer, ibdev_index, name);
-	rename_lanes(&topo->view.observer, ibdev_index, name);
+	topo->view.seq += rename_lanes(&topo->view.observer, ibdev_index, name);
 	up_write(&topo->view.lock);
 }

@@ -30,7 +30,7 @@ struct sample {
  * @to: where the agent is, after any redirection
  * @caps: what the agent offers
  * @layout: and so, where each counter comes from
- * @works: the attributes that it has answered
+ * @works: the optional attributes that it has answered
  * @lid: the LID, as it was when the job began
  * @epoch: of the topology at that time
  * @status: what to tell of ports that were not read
@@ -417,7 +417,8 @@ static void take_answer(struct job *job, const struct ibf_query *q)
 {
 	struct sample *sample = &job->samples[q->port - job->owner->num];
 
-	job->works |= ibf_pma_bit(q->attr);
+	if (q->attr->caps)
+		job->works |= ibf_pma_bit(q->attr);
 	if (q->attr == IBF_PMA_CLASS_PORT_INFO) {
 		set_caps(job, ibf_pma_caps(ibf_query_data(q)));
 		return;
@@ -432,11 +433,11 @@ static void take_answer(struct job *job, const struct ibf_query *q)
 /* An agent may advertise what it then does not know. PortCounters is mandatory, and stays. */
 static void fall_back(struct job *job, const struct ibf_query *q)
 {
-	if ((job->works | job->owner->agent.works) & ibf_pma_bit(q->attr))
-		return;
-	if (q->attr == IBF_PMA_CLASS_PORT_INFO)
+	u16 works = job->works | job->owner->agent.works;
+
+	if (q->attr == IBF_PMA_CLASS_PORT_INFO && !works)
 		set_caps(job, 0);
-	else if (job->caps & q->attr->caps)
+	else if ((job->caps & q->attr->caps) && !(works & ibf_pma_bit(q->attr)))
 		set_caps(job, job->caps & ~q->attr->caps);
 }
 

@@ -74,7 +74,7 @@ struct ibf_port_commit {
 /**
  * struct ibf_agent - what counter rounds know of the PMA behind one LID
  * @caps: once @has_caps; without those that it has gone back on
- * @works: the attributes that it has ever answered
+ * @works: the optional attributes that it has ever answered
  * @lid: to which the last job went
  * @has_caps: see @caps
  * @status: how the last job ended
