@@ -11,11 +11,12 @@ import random
 import signal
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
 from . import wire
+from .drills import Drills
 from .generators import fat_tree
 from .recabling import Recabling
 from .scenario import DEBUGFS, Bench, Event, Machine
@@ -27,6 +28,7 @@ from .util import PATIENCE, BenchError, wait_for
 REFRESH_S = 2
 # The passes that may follow a refresh: a node that changed its shape is lost, then found.
 GRACE_PASSES = 3
+STEPS_PER_DRILL = 5
 PARAMETERS = {"sweep_interval_ms": 300, "counter_interval_ms": 500, "max_ports": 64,
               "refresh_interval_s": REFRESH_S, "event_burst": 65536}
 # Enough tries that chance does not use them all up
@@ -61,7 +63,9 @@ class Chaos:
         self._faults = [self.calm, self.loss, self.disorder, self.busy, self.dead_pma,
                         self.redirect, self.silence, self.silent_route, self.no_sm, self.lies]
         self._changes = [*self.recabling.changes, self.count, self.move_lids, self.rescan]
-        self._decks: dict[str, list[Callable[[], str]]] = {"fault": [], "change": []}
+        self._decks: dict[str, list[Callable[[], str]]] = defaultdict(list)
+        drills = Drills(bench, self.dice, self._converge)
+        self.drills = [drills.bad_cable, drills.power_cycle]
         bench.load(**PARAMETERS | PATIENT)  # type: ignore[arg-type]
         self._converge()
         _require([e for e in summary(bench.events()) if e != "ready"], "events at the start")
@@ -205,6 +209,10 @@ class Chaos:
         safe = {f"{port.node.guid:#018x}" for port in in_reach(self.topology, self._touched)}
 
         def is_false(event: Event) -> bool:
+            if event.get("IB_CAUSE") == "switch_lost" and not self._mute and all(
+                    f"{port.node.guid:#018x}" in safe for port in self._ends(event)
+                    if port.node.is_switch):
+                return True
             if "IB_PORT" in event:
                 return not self._ends(event) & self._touched
             if "IB_NODE_GUID" in event:
@@ -271,11 +279,18 @@ class Chaos:
         self._touched -= (seen := in_reach(self.topology))
         self._slandered -= {port for port in seen if port.peer or not port.number}
         bench.guest.check_kernel()
+        if not self.steps % STEPS_PER_DRILL:
+            self._make_whole()
+            self._play("drill", self.drills)
 
-    def finish(self) -> None:
+    def _make_whole(self) -> None:
         self.recabling.repair()
         self.subnet.settle()
         self._converge()
+        self._touched.clear()
+
+    def finish(self) -> None:
+        self._make_whole()
         self.bench.assert_matches_ibnetdiscover()
         _require([str(x) for x in self.bench.mads.device_sets()], "Sets")
 

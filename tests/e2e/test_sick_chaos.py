@@ -16,6 +16,12 @@ def test_chaos(bench):
 
 
 @pytest.mark.kernels("6.12")
+def test_outages_are_counted_and_blamed_rightly_under_timers(bench):
+    for drill in Chaos(bench, seed=2).drills:
+        drill()
+
+
+@pytest.mark.kernels("6.12")
 def test_chaos_notices_an_event_that_it_did_not_cause(bench):
     chaos = Chaos(bench, seed=1)
     bench.subnet.set_counters("host0", link_downed=1)

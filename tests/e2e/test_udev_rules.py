@@ -23,8 +23,8 @@ def test_timer_journal_and_drain(bench):
     bench.machine.install("ibfabric")
     shutil.copy(bench.guest.shared / "ibfabric", tree / "usr/local/bin")
 
-    topology = fat_tree(leaves=2, hosts_per_leaf=4, radix=20)
-    for i in range(8, 20):
+    topology = fat_tree(leaves=2, hosts_per_leaf=4, radix=22)
+    for i in range(8, 21):
         topology.link("leaf1", topology.ca(f"host{i}"))
     topology["host1"].description = b"$(reboot)\nPRIORITY=0"
     subnet = bench.start(topology)
@@ -33,6 +33,7 @@ def test_timer_journal_and_drain(bench):
 
     the_timer_writes_metrics(bench, systemd)
     events_are_logged(bench, subnet, systemd)
+    the_log_catches_up(bench, subnet, systemd)
     hosts_are_drained(bench, subnet, systemd)
 
 
@@ -65,6 +66,19 @@ def events_are_logged(bench, subnet, systemd):
     assert [e["IB_PORT"] for e in entries if e.get("IB_NODE_HOST") == "leaf0"] == ["2"]
 
 
+def the_log_catches_up(bench, subnet, systemd):
+    bench.set_parameter("event_burst", 1)
+    subnet.pull("host4")
+    bench.rescan()
+    entries = systemd.wait_messages("ib_fabric", 9)[6:]
+    overflow, *told = sorted(e["MESSAGE"] for e in entries)
+    assert overflow.endswith(" events held back; they follow")
+    assert told == [
+        "fabric0: ca lost: host4_mlx5_0 (1 in this sweep)",
+        "fabric0: link down: leaf1[1] - host4_mlx5_0[1]"]
+    assert [e["IB_CAUSE"] for e in entries if e.get("IB_PEER_HOST") == "host4"] == ["link"]
+
+
 def hosts_are_drained(bench, subnet, systemd):
     assert not bench.guest.exists(f"{systemd.root}/run/ibfabric-drain"), "it ships switched off"
     systemd.write("/usr/local/bin/sinfo", "#!/bin/sh\nseq -f 'host%g idle' 0 19\n", 0o755)
@@ -76,7 +90,8 @@ def hosts_are_drained(bench, subnet, systemd):
     # A leaf and its 16 hosts start no unit, or the next host would not be the only one.
     subnet.kill("leaf1")
     bench.rescan()
-    for host, count in ("host2", 2), ("host3", 3):
+    for host, count, burst in ("host2", 2, 1), ("host3", 3, 1000):
+        bench.set_parameter("event_burst", burst)
         subnet.pull(host)
         bench.rescan()
         entries = systemd.wait_messages("ibfabric-drain", count)

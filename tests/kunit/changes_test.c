@@ -29,6 +29,14 @@ static bool is_visible(struct rig *rig, const struct fake_port *port, bool fixed
 	       (far && far->last_peer == port && fake_is_visited(&rig->fake, far));
 }
 
+static u32 quiet_downs(struct rig *rig, const struct fake_port *real)
+{
+	struct ibf_node *node = ibf_topology_find(rig->topo, real->node->guid);
+	struct ibf_port *port = node ? node->ports[real->num] : NULL;
+
+	return port ? port->view.facts.link_down_count - real->downs_told : 0;
+}
+
 static void remember(struct rig *rig, bool fixed)
 {
 	struct fake_node *node;
@@ -38,6 +46,7 @@ static void remember(struct rig *rig, bool fixed)
 	fake_for_each_node(node, &rig->fake, i) {
 		node->was_reachable = node->hops >= 0;
 		fake_for_each_port(port, node) {
+			port->seen.quiet_downs = quiet_downs(rig, port);
 			port->seen.visible = is_visible(rig, port, fixed);
 			if (!port->seen.visible)
 				continue;
@@ -51,8 +60,17 @@ static void remember(struct rig *rig, bool fixed)
 	}
 }
 
+/* Out of sight before, and now on its way up, or cabled to a node that is still lost. */
+static bool reappears(const struct fake_port *port, bool was_dark)
+{
+	const struct fake_node *a = port->node, *b = port->last_peer->node;
+
+	return was_dark && (port->state != DOWN || (a->hops < 0 && !a->was_reachable) ||
+			    (b->hops < 0 && !b->was_reachable));
+}
+
 /* While cables keep their places, the events of a link follow from two looks at it. */
-static void verify_exact_events(struct rig *rig, const struct fake_port *port)
+static void verify_exact_events(struct rig *rig, const struct fake_port *port, bool was_dark)
 {
 	bool visible = is_visible(rig, port, true), active = port->state == ACTIVE;
 	const struct fake_memory *seen = &port->seen;
@@ -61,7 +79,7 @@ static void verify_exact_events(struct rig *rig, const struct fake_port *port)
 	if (!seen->peer && !port->peer && !fake_is_switch(port->node))
 		visible = false;
 	CHECK_PORT(rig, port, port->events[EVENT(LINK_DOWN)] ==
-		   (visible && seen->state == ACTIVE && !active));
+		   (visible && seen->state == ACTIVE && !active && !reappears(port, was_dark)));
 	CHECK_PORT(rig, port, port->events[EVENT(LINK_UP)] ==
 		   (visible && seen->state != UNKNOWN && seen->state != ACTIVE && active));
 	CHECK_PORT(rig, port, port->events[EVENT(LINK_RATE)] ==
@@ -77,13 +95,14 @@ static bool has_moved(const struct fake_port *port)
 static void verify_link_events(struct rig *rig, const struct fake_port *port, unsigned int kinds,
 			       unsigned int manner)
 {
-	int net = port->events[EVENT(LINK_UP)] - port->events[EVENT(LINK_DOWN)];
+	int quiet = quiet_downs(rig, port) - port->seen.quiet_downs;
+	int net = port->events[EVENT(LINK_UP)] - port->events[EVENT(LINK_DOWN)] - quiet;
 	bool fixed = !(kinds & CHANGE_RECABLE), visible = is_visible(rig, port, fixed);
 	int rise = (port->state == ACTIVE) - (port->seen.state == ACTIVE);
 	u32 moves = port->events[EVENT(PEER_CHANGED)];
 
 	/* No outage is made up, or told twice. */
-	CHECK_PORT(rig, port, port->downs_told <= port->downs);
+	CHECK_PORT(rig, port, port->downs_told + quiet_downs(rig, port) <= port->downs);
 	CHECK_PORT(rig, port, (manner & COUNTERS) || !port->events[EVENT(LINK_FLAP)]);
 	CHECK_PORT(rig, port, !fixed || !moves);
 	if (visible && port->seen.visible && (fixed || (rise && !(manner & (MIDWAY | COUNTERS)))))
@@ -92,7 +111,7 @@ static void verify_link_events(struct rig *rig, const struct fake_port *port, un
 	if (manner & (MIDWAY | COUNTERS))
 		return;
 	if (fixed)
-		verify_exact_events(rig, port);
+		verify_exact_events(rig, port, !port->seen.visible || rig->went_offline);
 	else
 		CHECK_PORT(rig, port, moves == (visible && port->peer &&
 						(has_moved(port) || has_moved(port->peer))));
@@ -131,7 +150,8 @@ static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner
 		rig_begin_round(rig, RIG_QUIET);
 	if (manner & OFFLINE) {
 		rig_stop(rig);
-		if (rig_one_in(rig, 2))
+		rig->went_offline = rig_one_in(rig, 2);
+		if (rig->went_offline)
 			ibf_schedule_go_offline(&rig->schedule);
 		rig_start(rig, rig->fake.root);
 	}

@@ -61,8 +61,7 @@ struct fake_node *fake_find(const struct fake *fake, u64 guid)
 
 static void set_state(struct fake_port *port, u8 state)
 {
-	port->downs += port->state == ACTIVE && state != ACTIVE;
-	port->ups += port->state != ACTIVE && state == ACTIVE;
+	port->downs += port->state != DOWN && state == DOWN;
 	port->link_downed += port->state != DOWN && state == DOWN;
 	port->state = state;
 }

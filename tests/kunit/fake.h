@@ -30,6 +30,7 @@ struct fake_memory {
 	u8 state;			/* last known */
 	u8 width, speed;		/* when last seen active */
 	bool visible;
+	u32 quiet_downs;		/* counted, with no event */
 };
 
 struct fake_port {
@@ -41,7 +42,7 @@ struct fake_port {
 	bool deaf;			/* SMPs sent out of it are lost */
 	bool mute;			/* its PortInfo is never answered */
 	u64 xmit_data, link_downed;
-	u32 downs, ups;			/* times it left and reached ACTIVE */
+	u32 downs;			/* times it fell to DOWN; never reset */
 
 	u32 events[FAKE_EVENTS];	/* that named it, since they were last cleared */
 	u32 downs_told;

@@ -26,7 +26,8 @@ static void note_end(struct rig *rig, const struct ibf_event *event,
 		     const struct ibf_event_end *end)
 {
 	struct fake_node *node = fake_find(&rig->fake, end->guid);
-	bool down = event->type == EVENT(LINK_DOWN) || event->type == EVENT(LINK_FLAP);
+	u32 downs = event->type == EVENT(LINK_FLAP) ? event->count :
+		    event->type == EVENT(LINK_DOWN);
 
 	if (!node)
 		return;
@@ -34,7 +35,7 @@ static void note_end(struct rig *rig, const struct ibf_event *event,
 		node->events[event->type]++;
 	} else if (end->port <= node->num_ports) {
 		node->ports[end->port].events[event->type]++;
-		node->ports[end->port].downs_told += down;
+		node->ports[end->port].downs_told += downs;
 	}
 }
 

@@ -59,6 +59,7 @@ struct rig_flight {
  * @pmas: the same
  * @timeouts: the same
  * @misdirected: queries that were answered by another node than they were counted against
+ * @went_offline: for a test's own use
  * @changed: some commit changed a view
  * @nodes_lost: as the commits counted them
  * @nr_events: all events
@@ -88,7 +89,7 @@ struct rig {
 	unsigned int steps;
 
 	unsigned int smps, pmas, timeouts, misdirected;
-	bool changed;
+	bool went_offline, changed;
 	unsigned int nodes_lost, nr_events, told[FAKE_EVENTS];
 	struct ibf_event events[RIG_MAX_EVENTS];
 };

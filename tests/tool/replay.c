@@ -14,7 +14,7 @@ enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 	for (struct nlmsghdr *nlh = (void *)buffer; mnl_nlmsg_ok(nlh, len);
 	     nlh = mnl_nlmsg_next(nlh, &len))
 		each(nlh, data);
-	return DUMP_OK;
+	return getenv("REPLAY_CHANGING") ? DUMP_CHANGED : DUMP_OK;
 }
 
 void netlink_listen(void)

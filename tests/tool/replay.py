@@ -82,6 +82,7 @@ class Replay:
             "STATUS": "STATUS_OK", "IBDEV": b"mlx5_0", "IBPORT": 1, "START_TIME_MS": now,
             "SWEEP_TIME_MS": now, "COUNTER_TIME_MS": now, "COUNTER_GENERATION": 2,
             "COUNTER_INTERVAL_MS": 600_000}
+        self.events: list[Attributes] = []
         nodes = sorted(topology, key=lambda node: node.guid)
         self.nodes: dict[str, Attributes] = {
             node.name: {"GUID": node.guid, "TYPE": f"NODE_{node.kind.upper()}",
@@ -100,7 +101,8 @@ class Replay:
             self.port(end).update(attributes)
 
     def run(self, *arguments: str, status: int = 0) -> Any:
-        dumps = {"FABRIC": _messages("A_", [self.fabric]), "EVENT": b"",
+        dumps = {"FABRIC": _messages("A_", [self.fabric]),
+                 "EVENT": _messages("EVENT_A_", self.events),
                  "NODE": _messages("NODE_A_", self.nodes.values()),
                  "PORT": _messages("PORT_A_", self._ports.values())}
         with tempfile.TemporaryDirectory() as directory:

@@ -24,7 +24,8 @@ install:
 	$(call put,systemd/ibfabric-metrics.timer,$(UNIT_DIR))
 	install -D -m 644 systemd/sysusers.conf $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf
 	$(call put,udev/90-ib-fabric.rules,$(UDEV_DIR)/rules.d)
-	install -D -m 755 -t $(DESTDIR)$(LIBEXEC_DIR) udev/log-event slurm/drain-node
+	install -D -m 755 -t $(DESTDIR)$(LIBEXEC_DIR) udev/log-event udev/catch-up \
+		slurm/drain-event slurm/drain-node
 	$(call put,slurm/ibfabric-drain@.service,$(UNIT_DIR))
 	$(call put,slurm/91-ib-fabric-drain.rules,$(DATA_DIR)/slurm)
 	install -D -m 644 -t $(DESTDIR)$(DATA_DIR)/prometheus prometheus/ibfabric.rules.yml

@@ -5,9 +5,9 @@
 
 #include "discover/publish.h"
 #include "export/debugfs.h"
+#include "export/deliver.h"
 #include "export/sysfs.h"
 #include "export/sysfs_node.h"
-#include "export/uevent.h"
 #include "fabric.h"
 #include "io/engine.h"
 #include "params.h"

@@ -23,6 +23,7 @@
  * @IB_FABRIC_CMD_GET_NODE: nodes, remembered ones too, by GUID
  * @IB_FABRIC_CMD_GET_PORT: ports, by node GUID and number
  * @IB_FABRIC_CMD_GET_EVENT: recent events, oldest first
+ * @IB_FABRIC_CMD_GET_UEVENT: the same, with the variables of those that were held back
  *
  * All but the first need IB_FABRIC_A_INDEX and fail with ENODEV if there is no
  * such fabric. A dump keeps a cursor and pins no snapshot: it always ends and
@@ -35,6 +36,7 @@ enum ib_fabric_cmd {
 	IB_FABRIC_CMD_GET_NODE,
 	IB_FABRIC_CMD_GET_PORT,
 	IB_FABRIC_CMD_GET_EVENT,
+	IB_FABRIC_CMD_GET_UEVENT,
 };
 
 /* Request attributes, and the reply to IB_FABRIC_CMD_GET_FABRIC. */
@@ -161,11 +163,12 @@ enum ib_fabric_port_attr {
 	 * What the counters gained between the last two good reads; those that
 	 * gained nothing are left out. After a reset the gain is the new value.
 	 */
-	IB_FABRIC_PORT_A_GAINS,		/* nest, as COUNTERS */
+	IB_FABRIC_PORT_A_GAINS,		/* nest, as COUNTERS; 0 for one that stepped back */
 	IB_FABRIC_PORT_A_GAINS_SPAN_US,	/* u64: between those reads */
 	IB_FABRIC_PORT_A_CONFLICT_GUID,	/* u64: claimed behind it, but known elsewhere */
 	IB_FABRIC_PORT_A_SATURATED,	/* nest of flags, by enum ib_fabric_counter; if any is */
 	IB_FABRIC_PORT_A_PMA_UNSENT,	/* flag: the timeout is of a query that never left */
+	IB_FABRIC_PORT_A_SWITCH_DOWN_COUNT,	/* u32: outages that came with a lost switch */
 
 	__IB_FABRIC_PORT_A_MAX,
 	IB_FABRIC_PORT_A_MAX = __IB_FABRIC_PORT_A_MAX - 1
@@ -200,7 +203,8 @@ enum ib_fabric_event_attr {
 	IB_FABRIC_EVENT_A_OLD_SPEED,	/* u8 */
 	IB_FABRIC_EVENT_A_DEGRADED,	/* u8 */
 	IB_FABRIC_EVENT_A_SWITCH_LOST,	/* flag: IB_CAUSE=switch_lost */
-	IB_FABRIC_EVENT_A_FLAPS,	/* u32, link_flap: how far link_downed rose */
+	IB_FABRIC_EVENT_A_FLAPS,	/* u32, link_flap: outages that no sweep saw */
+	IB_FABRIC_EVENT_A_VARIABLES,	/* binary: KEY=value strings, each with its NUL */
 
 	__IB_FABRIC_EVENT_A_MAX,
 	IB_FABRIC_EVENT_A_MAX = __IB_FABRIC_EVENT_A_MAX - 1

@@ -13,6 +13,7 @@ static const char * const kinds[] = {
 	"duplicate_guid",
 	"duplicate_lid",
 	"errors",
+	"lids_changing",
 	"link_degraded",
 	"link_down",
 	"link_flapping",

@@ -3,6 +3,7 @@
 #include "check/rules.h"
 #include "model/link.h"
 #include "model/names.h"
+#include "model/outages.h"
 #include "model/place.h"
 #include "model/planes.h"
 

@@ -177,6 +177,9 @@ static void check_lids(struct check *c)
 {
 	struct group twins = GROUP(SEV_CRITICAL, "duplicate_lid", "LID",
 				   "given to more than one port");
+	struct group moving = GROUP(SEV_WARNING, "lids_changing", "LID",
+				    "seen on two ports while the fabric kept changing");
+	struct group *group = c->fabric->torn ? &moving : &twins;
 	const struct port **owner = xcalloc(MAX_UNICAST_LID + 1, sizeof(*owner));
 
 	for_each_checked_port(p, c) {
@@ -189,14 +192,14 @@ static void check_lids(struct check *c)
 			continue;
 		for (unsigned int lid = p->lid; lid < end; lid++) {
 			if (owner[lid]) {
-				finding_item(group_finding(c, &twins), NULL, p, "LID %u: %s and %s",
+				finding_item(group_finding(c, group), NULL, p, "LID %u: %s and %s",
 					     lid, port_str(owner[lid]), port_str(p));
 				break;
 			}
 			owner[lid] = p;
 		}
 	}
-	group_end(&twins);
+	group_end(group);
 	free(owner);
 }
 

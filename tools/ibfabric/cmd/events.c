@@ -4,23 +4,30 @@
 #include "out/events.h"
 #include "out/print.h"
 #include "source/follow.h"
+#include "source/held_back.h"
 #include "source/load.h"
 #include "util/when.h"
+
+enum { OPT_HELD_BACK = 256 };
 
 static const struct option options[] = {
 	{ "since", required_argument, NULL, 's' },
 	{ "follow", no_argument, NULL, 'f' },
+	{ "held-back", required_argument, NULL, OPT_HELD_BACK },
 	{}
 };
 
-static u64 since_ms;
+static u64 since_ms, overflow_seq;
 static bool follow;
 
 static void option(int val, const char *arg)
 {
 	if (val == 'f')
 		follow = true;
-	else if (!parse_when(arg, &since_ms))
+	if (val == OPT_HELD_BACK &&
+	    (!parse_number(arg, UINT64_MAX, &overflow_seq) || !overflow_seq))
+		die("--held-back takes the IB_SEQ of an overflow, not '%s'", clean_str(arg));
+	if (val == 's' && !parse_when(arg, &since_ms))
 		die("--since takes an age like 2h or a time like '2026-01-31 14:05', not '%s'",
 		    clean_str(arg));
 }
@@ -73,7 +80,18 @@ static void print_batch(struct fabric *list, const struct node_set *set)
 	free(events);
 }
 
-static int run(int argc, char **argv)
+static void print_held_back(int argc)
+{
+	struct fabric *f;
+
+	if (argc || follow || since_ms || json_output)
+		die("--held-back goes with no other option but --fabric");
+	f = fabric_load_one(LOAD_STARTING);
+	held_back_read(f, overflow_seq, puts);
+	fabrics_free(f);
+}
+
+static void print_events(int argc, char **argv)
 {
 	struct fabric *named = argc ? fabrics_load(LOAD_PORTS) : NULL, *batch;
 	struct node_set set = argc ? nodes_lookup(named, argv[0]) : (struct node_set){};
@@ -94,6 +112,14 @@ static int run(int argc, char **argv)
 	free(set.nodes);
 	fabrics_free(named);
 	fabrics_free(batch);
+}
+
+static int run(int argc, char **argv)
+{
+	if (overflow_seq)
+		print_held_back(argc);
+	else
+		print_events(argc, argv);
 	return EXIT_SUCCESS;
 }
 
@@ -105,7 +131,10 @@ const struct command cmd_events = {
 		"Options:\n"
 		"  -s, --since WHEN  an age (30m, 2h, 1d) or a time (14:05, '2026-01-31 14:05',\n"
 		"                    today, yesterday)\n"
-		"  -f, --follow      go on printing new ones; with --json, one object a line\n\n"
+		"  -f, --follow      go on printing new ones; with --json, one object a line\n"
+		"      --held-back SEQ\n"
+		"                    only those that the overflow with this IB_SEQ stands for, as\n"
+		"                    their uevents' variables; an empty line ends each\n\n"
 		"Examples:\n"
 		"  ibfabric events --since 2h gpu14\n"
 		"  ibfabric events --since 0s --follow\n",

@@ -2,6 +2,7 @@
 #include "cmd/command.h"
 #include "model/link.h"
 #include "model/lookup.h"
+#include "model/outages.h"
 #include "out/links.h"
 #include "source/load.h"
 
@@ -23,12 +24,12 @@ static void option(int val, const char *arg __maybe_unused)
 	want_flapping |= val == OPT_FLAPPING;
 }
 
-static bool wanted(const struct link_row *row)
+static bool wanted(const struct link_row *row, const struct outages *outages)
 {
 	if (!want_down && !want_slow && !want_flapping)
 		return true;
 	return (want_down && link_broken(row->port)) || (want_slow && row->slow.cause) ||
-	       (want_flapping && link_flapped(row->port));
+	       (want_flapping && link_flapped(row->port, &outages[port_index(row->port)]));
 }
 
 static int worst_first(const void *pa, const void *pb)
@@ -65,7 +66,7 @@ static size_t find_rows(struct fabric *list, const char *name, struct link_row *
 					continue;
 				row.slow = link_slowness(p);
 				row.last_24h = outages ? outages[port_index(p)].last_24h : 0;
-				if (wanted(&row))
+				if (wanted(&row, outages))
 					*array_push(*rows, count) = row;
 			}
 		}
@@ -99,7 +100,7 @@ const struct command cmd_links = {
 		"      --down      down, silent or out of sight, and since when\n"
 		"      --degraded  below what both ends enable, limited by configuration, or\n"
 		"                  slower than like links of the same switch\n"
-		"      --flapping  went down and came back, worst first\n\n"
+		"      --flapping  went down and came back, not by a reboot; worst first\n\n"
 		"Examples:\n"
 		"  ibfabric links gpu14              where a host is, or was, cabled\n"
 		"  ibfabric links --down leaf3\n"

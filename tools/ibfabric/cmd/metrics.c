@@ -46,7 +46,8 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	if (json_output)
 		die("metrics is Prometheus text; for JSON use 'links --json' or 'errors --json'");
 
-	list = fabrics_load(LOAD_STARTING | (detail == DETAIL_LINKS ? LOAD_PORTS : LOAD_COUNTERS));
+	list = fabrics_load(LOAD_STARTING | LOAD_EVENTS |
+			    (detail == DETAIL_LINKS ? LOAD_PORTS : LOAD_COUNTERS));
 	if (all_starting(list))
 		die("the first sweep of %s is still running; try again in a moment", list->name);
 

@@ -50,7 +50,7 @@ struct port {
 	u64 gid_prefix;
 	u64 last_change;		/* Unix seconds */
 	u32 cap_mask;
-	u32 link_down_count;
+	u32 link_down_count, switch_down_count;
 	u16 cap_mask2;
 	u16 lid, sm_lid;		/* a switch's ports all have port 0's */
 	u16 width_enabled, width_supported;	/* BIT(enum ib_fabric_width) */
@@ -127,6 +127,7 @@ struct fabric {
 	struct pass sweep, round;
 	struct mad_totals smp, pma;
 	u8 status, traps;
+	bool torn;			/* it changed during each try to read it */
 };
 
 #define for_each_fabric(f, list) for (struct fabric *f = (list); f; f = f->next)

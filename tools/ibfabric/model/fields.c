@@ -70,6 +70,7 @@ static const struct field port_rows[] = {
 	{ FIELD(IB_FABRIC_PORT_A_PEER_PORT, port, peer_num) },
 	{ FIELD(IB_FABRIC_PORT_A_PEER_SILENT, port, peer_silent) },
 	{ FIELD(IB_FABRIC_PORT_A_LINK_DOWN_COUNT, port, link_down_count) },
+	{ FIELD(IB_FABRIC_PORT_A_SWITCH_DOWN_COUNT, port, switch_down_count) },
 	{ FIELD(IB_FABRIC_PORT_A_LAST_CHANGE, port, last_change) },
 	{ FIELD(IB_FABRIC_PORT_A_CONFLICT_GUID, port, conflict_guid) },
 	{ .attr = IB_FABRIC_PORT_A_NODE_GUID },
@@ -180,6 +181,7 @@ static const struct field event_rows[] = {
 	{ FIELD(IB_FABRIC_EVENT_A_DEGRADED, event, degraded) },
 	{ FIELD(IB_FABRIC_EVENT_A_SWITCH_LOST, event, switch_lost) },
 	{ FIELD(IB_FABRIC_EVENT_A_FLAPS, event, flaps) },
+	{ .attr = IB_FABRIC_EVENT_A_VARIABLES },
 };
 
 DEFINE_FIELDS(event_fields, event_rows, __IB_FABRIC_EVENT_A_MAX);

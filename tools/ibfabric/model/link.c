@@ -3,8 +3,6 @@
 #include "model/names.h"
 #include "model/planes.h"
 
-#define HOUR_MS (3600 * 1000ULL)
-
 /* The far end, if it has not been cabled to something else since. */
 static const struct port *far_end(const struct port *p)
 {
@@ -46,11 +44,6 @@ u64 link_last_change(const struct port *p)
 u32 link_down_count(const struct port *p)
 {
 	return MAX(p->link_down_count, far_end(p)->link_down_count);
-}
-
-bool link_flapped(const struct port *p)
-{
-	return link_down_count(p) > (link_broken(p) ? 1U : 0U);
 }
 
 static double bits(struct rate rate)
@@ -268,50 +261,4 @@ const char *slowness_str(const struct port *p, const struct slowness *slow)
 	default:
 		return NULL;
 	}
-}
-
-static void count_outages(struct outages *all, const struct fabric *f, u64 guid, u8 num,
-			  u32 count, u64 age)
-{
-	const struct node *n = fabric_node(f, guid);
-	const struct port *p = n ? node_port(n, num) : NULL;
-
-	if (p && age <= 12 * HOUR_MS)
-		all[port_index(p)].last_12h += count;
-	if (p && age <= 24 * HOUR_MS)
-		all[port_index(p)].last_24h += count;
-}
-
-struct outages *fabric_outages(const struct fabric *f)
-{
-	struct outages *all = xcalloc(f->num_ports, sizeof(*all));
-	bool ring_wrapped = f->num_events && f->events[0].seq > 1;
-	u64 watched = age_ms(f->start_time_ms);
-
-	for (size_t i = 0; i < f->num_events; i++) {
-		const struct event *e = &f->events[i];
-		u64 age = age_ms(e->time_ms);
-		u32 count = 0;
-
-		/* A switch that is rebooted thrice does not make fifty bad cables. */
-		if (e->type == IB_FABRIC_EVENT_LINK_DOWN && !e->switch_lost)
-			count = 1;
-		else if (e->type == IB_FABRIC_EVENT_LINK_FLAP)
-			count = e->flaps ?: 1;
-		count_outages(all, f, e->node_guid, e->port, count, age);
-		count_outages(all, f, e->peer_guid, e->peer_port, count, age);
-	}
-	/* When the ring has forgotten some, the totals still tell, if they are young enough. */
-	for_each_fabric_port(p, f) {
-		if (ring_wrapped && watched <= 12 * HOUR_MS)
-			all[port_index(p)].last_12h = link_down_count(p);
-		if (ring_wrapped && watched <= 24 * HOUR_MS)
-			all[port_index(p)].last_24h = link_down_count(p);
-	}
-	return all;
-}
-
-bool outages_flapping(const struct outages *o)
-{
-	return o->last_12h >= 3 || o->last_24h >= 5;
 }

@@ -21,8 +21,6 @@ bool link_broken(const struct port *p);
 bool link_ends_reachable(const struct port *p);
 u64 link_last_change(const struct port *p);
 u32 link_down_count(const struct port *p);
-/* A link that went down once and stayed there is merely down. */
-bool link_flapped(const struct port *p);
 /* The slower of what its ends say. */
 struct rate link_rate(const struct port *p);
 
@@ -46,13 +44,5 @@ struct slowness link_slowness(const struct port *p);
 bool link_lost_planes(const struct port *p);	/* as slowness.planes_lost */
 const char *slow_cause_name(enum slow_cause cause);
 const char *slowness_str(const struct port *p, const struct slowness *slow);
-
-struct outages {
-	u32 last_12h, last_24h;
-};
-
-/* A malloc()ed array by port_index(), filled at both ends. Needs LOAD_EVENTS. */
-struct outages *fabric_outages(const struct fabric *f);
-bool outages_flapping(const struct outages *o);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "model/link.h"
 #include "model/names.h"
+#include "model/outages.h"
 #include "out/metrics.h"
 #include "out/prometheus.h"
 
@@ -341,9 +342,26 @@ static void write_links(const struct rows *links)
 	}
 
 	/* Of one end only: the other may bring a count from an earlier cable. */
-	family("link_down_total", "Times the link left ACTIVE, flaps between sweeps included.");
+	family("link_down_total", "Times the link went down, flaps between sweeps included.");
 	STAILQ_FOREACH(r, links, next_link)
 		sample_end(port_sample(r), r->port->link_down_count);
+}
+
+static void write_flapping(struct fabric *list, const struct rows *links)
+{
+	const struct row *r;
+
+	family("link_flapping", "Present while the link is flapping: its outages in 24 hours.");
+	for_each_fabric(f, list) {
+		struct outages *all = fabric_outages(f);
+
+		STAILQ_FOREACH(r, links, next_link) {
+			if (r->port->node->fabric == f &&
+			    outages_flapping(&all[port_index(r->port)]))
+				sample_end(port_sample(r), all[port_index(r->port)].last_24h);
+		}
+		free(all);
+	}
 }
 
 void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures failures[2])
@@ -354,6 +372,7 @@ void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures 
 
 	write_nodes(&s);
 	write_links(&s.links);
+	write_flapping(list, &s.links);
 	write_ports(&s, write_state, "port_state",
 		    "0 unknown, 1 down, 2 init, 3 armed, 4 active.");
 	if (detail >= DETAIL_COMPACT) {

@@ -146,9 +146,10 @@ bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port
 	return true;
 }
 
-void decode_event(const struct nlmsghdr *nlh, struct event *e)
+const struct nlattr *decode_event(const struct nlmsghdr *nlh, struct event *e)
 {
 	const struct nlattr *attrs[__IB_FABRIC_EVENT_A_MAX] = {};
 
 	decode(nlh, &event_fields, e, attrs, ARRAY_SIZE(attrs));
+	return attrs[IB_FABRIC_EVENT_A_VARIABLES];
 }

@@ -17,6 +17,7 @@ void decode_node(const struct nlmsghdr *nlh, struct node *n);
 /* False, with nothing allocated, if @f does not have the port's node. */
 bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port_parts parts,
 		 struct port *p);
-void decode_event(const struct nlmsghdr *nlh, struct event *e);
+/* Returns its IB_FABRIC_EVENT_A_VARIABLES, or NULL. */
+const struct nlattr *decode_event(const struct nlmsghdr *nlh, struct event *e);
 
 #endif

@@ -207,6 +207,7 @@ struct fabric *fabrics_load(unsigned int flags)
 			enum dump_result result = fill(*link, flags);
 
 			changed |= result != DUMP_OK;
+			(*link)->torn = result == DUMP_CHANGED;
 			if (result == DUMP_GONE)
 				drop(link);
 			else

@@ -153,9 +153,7 @@ groups:
       - alert: InfinibandLinkFlapping
         expr: |
           max without (instance) (
-            ((infiniband_link_down_total - min_over_time(infiniband_link_down_total[24h]) >= 5
-              or infiniband_link_down_total - min_over_time(infiniband_link_down_total[12h]) >= 3)
-              unless on (instance, guid, port) max_over_time(infiniband:port:switch_lost[24h]))
+            infiniband_link_flapping
             * on (instance, guid, port) group_left (name, uplink, uplink_port) infiniband:port:info
           )
         labels: {severity: warning}

@@ -179,7 +179,7 @@ tests:
           - {labels: '{alertname="InfinibandFabricTruncated"}', value: 1}
           - {labels: '{alertname="InfinibandQueriesFailing"}', value: 1}
 
-  - name: three outages in 12 hours or five in 24 are flapping; a reload is no outage
+  - name: flapping is the verdict of the command, which knows of reboots; a reload is no outage
     interval: 1m
     input_series:
       - *leaf1_1
@@ -189,6 +189,7 @@ tests:
       - {series: 'infiniband_link_down_total{instance="m1",guid="0x1",port="1"}', values: 7+0x59 8+0x59 9+0x59 10+0x1300}
       - {series: 'infiniband_link_down_total{instance="m1",guid="0x1",port="9"}', values: 0+0x199 5+0x800}
       - {series: 'infiniband_link_down_total{instance="m1",guid="0x2",port="9"}', values: 9+0x99 0+0x1400}
+      - {series: 'infiniband_link_flapping{instance="m1",guid="0x1",port="1"}', values: _x180 3+0x100}
     alert_rule_test:
       - {eval_time: 179m, alertname: InfinibandLinkFlapping}
       - eval_time: 180m
@@ -196,11 +197,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, guid: "0x1", port: 1, name: leaf1, uplink: gpu1, uplink_port: 1}
             exp_annotations: {summary: "Link leaf1[1] - gpu1[1] went down 3 times"}
-      - eval_time: 1000m
-        alertname: InfinibandLinkFlapping
-        exp_alerts:
-          - exp_labels: {severity: warning, guid: "0x1", port: 9, name: leaf1, uplink: spine, uplink_port: 1}
-            exp_annotations: {summary: "Link leaf1[9] - spine[1] went down 5 times"}
+      - {eval_time: 1000m, alertname: InfinibandLinkFlapping}
     promql_expr_test:
       - {expr: *firing, eval_time: 61m, exp_samples: [{labels: '{alertname="InfinibandLinkBounced"}', value: 1}]}
       - {expr: *firing, eval_time: 101m, exp_samples: []}

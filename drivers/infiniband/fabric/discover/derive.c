@@ -69,6 +69,7 @@ static void derive_port(struct ibf_port *port)
 	memset(&facts, 0, sizeof(facts));
 	facts.last_change = port->commit.staged.last_change;
 	facts.link_down_count = port->commit.staged.link_down_count;
+	facts.switch_down_count = port->commit.staged.switch_down_count;
 	facts.last_width = port->commit.staged.last_width;
 	facts.last_speed = port->commit.staged.last_speed;
 

@@ -3,13 +3,15 @@
 #include <linux/slab.h>
 
 #include "discover/diff.h"
+#include "discover/outage.h"
 
 #define UNKNOWN	IB_FABRIC_PORT_UNKNOWN
+#define DOWN	IB_FABRIC_PORT_DOWN
 #define ACTIVE	IB_FABRIC_PORT_ACTIVE
 
 /* When there are too many events, the earlier ranks are told. */
 enum rank {
-	RANK_LOST_SWITCH,
+	RANK_SWITCH,
 	RANK_SWITCH_LINK,
 	RANK_OTHER,
 	RANKS,
@@ -69,9 +71,35 @@ static struct ibf_event *add_event(struct diff *d, u8 type, enum rank rank,
 	return event;
 }
 
-static bool is_lost_switch(const struct ibf_node *node)
+/* Is a switch at either end lost, or back only with this commit? */
+static bool has_absent_switch(const struct cable *cable)
 {
-	return ibf_is_switch(node) && node->history.was_reachable && !node->commit.reachable;
+	const struct ibf_port *port;
+	int i;
+
+	for_each_end(port, cable, i)
+		if (ibf_is_switch(port->node) &&
+		    !(port->node->history.was_reachable && port->node->commit.reachable))
+			return true;
+	return false;
+}
+
+/*
+ * A link that comes back into sight is no news while it is on its way up, nor
+ * while its far end is known to be lost: a rack's switch boots before its hosts.
+ */
+static bool is_reappearing(const struct cable *cable)
+{
+	const struct ibf_port *port;
+	bool end_lost = false;
+	int i;
+
+	for_each_end(port, cable, i) {
+		if (port->view.facts.state != UNKNOWN)
+			return false;
+		end_lost |= !port->node->history.was_reachable && !port->node->commit.reachable;
+	}
+	return end_lost || cable->state != DOWN;
 }
 
 /* The end that best shows the link's new state. */
@@ -107,30 +135,40 @@ static struct ibf_event *add_link_event(struct diff *d, u8 type,
 	event->old_width = facts->last_width;
 	event->old_speed = facts->last_speed;
 	event->degraded = facts->degraded;
-	event->switch_lost = type == IB_FABRIC_EVENT_LINK_DOWN &&
-			     (is_lost_switch(a->node) || (b && is_lost_switch(b->node)));
+	event->switch_lost = type == IB_FABRIC_EVENT_LINK_DOWN && has_absent_switch(cable);
 	return event;
 }
 
-static void note_change(const struct diff *d, const struct cable *cable, u32 downs)
+static void note_change(const struct diff *d, const struct cable *cable)
 {
 	struct ibf_port *port;
 	int i;
 
-	if (d->commit->kind == IBF_COMMIT_FIRST)
-		return;
+	if (d->commit->kind != IBF_COMMIT_FIRST)
+		for_each_end(port, cable, i)
+			port->commit.staged.last_change = d->commit->unix_s;
+}
+
+static void count_outages(const struct diff *d, const struct cable *cable, u32 count,
+			  bool with_switch)
+{
+	struct ibf_port *port;
+	int i;
+
 	for_each_end(port, cable, i) {
 		struct ibf_port_facts *facts = &port->commit.staged;
+		u32 room = min(count, U32_MAX - facts->link_down_count);
 
-		facts->last_change = d->commit->unix_s;
-		facts->link_down_count += min(downs, U32_MAX - facts->link_down_count);
+		facts->link_down_count += room;
+		facts->switch_down_count += with_switch ? room : 0;
+		ibf_outages_told(&port->history.outages, count, d->topo->epoch);
 	}
 }
 
 static void diff_state(struct diff *d, const struct cable *cable)
 {
-	bool went_down = cable->old_state == ACTIVE;
 	struct ibf_port *port;
+	bool quiet;
 	int i;
 
 	for_each_end(port, cable, i)
@@ -138,11 +176,15 @@ static void diff_state(struct diff *d, const struct cable *cable)
 	if (cable->old_state == UNKNOWN || cable->old_state == cable->state)
 		return;
 
-	note_change(d, cable, went_down);
-	if (went_down)
-		add_link_event(d, IB_FABRIC_EVENT_LINK_DOWN, cable);
-	else if (cable->state == ACTIVE)
+	note_change(d, cable);
+	if (cable->state == ACTIVE)
 		add_link_event(d, IB_FABRIC_EVENT_LINK_UP, cable);
+	if (cable->old_state != ACTIVE)
+		return;
+	quiet = is_reappearing(cable);
+	count_outages(d, cable, 1, quiet || has_absent_switch(cable));
+	if (!quiet)
+		add_link_event(d, IB_FABRIC_EVENT_LINK_DOWN, cable);
 }
 
 static struct ibf_port *old_peer(const struct ibf_port *port)
@@ -223,7 +265,7 @@ static void diff_rate(struct diff *d, const struct cable *cable, bool is_new)
 		changed |= !is_new && has_active_rate(port) && has_new_rate(&port->commit.staged);
 	changed &= cable->state == ACTIVE;
 	if (changed) {
-		note_change(d, cable, 0);
+		note_change(d, cable);
 		add_link_event(d, IB_FABRIC_EVENT_LINK_RATE, cable);
 	}
 
@@ -239,31 +281,31 @@ static void diff_rate(struct diff *d, const struct cable *cable, bool is_new)
 	}
 }
 
-static void diff_flaps(struct diff *d,
-		       const struct cable *cable, bool steady)
+/* The outages that only link_downed has seen, whatever the link's state is now. */
+static void diff_flaps(struct diff *d, const struct cable *cable, bool is_new)
 {
 	struct ibf_event *event;
 	struct ibf_port *port;
-	u32 flaps = 0;
+	s32 flaps = 0;
 	int i;
+
+	if (is_new || cable->state == UNKNOWN || has_absent_switch(cable)) {
+		for_each_end(port, cable, i)
+			ibf_outages_excuse(&port->history.outages, d->topo->epoch);
+		return;
+	}
 
 	for_each_end(port, cable, i) {
 		/* The link may well be down: it has not been read since the counter was. */
-		if (steady && (port->work.triggered || port->work.want || port->work.busy))
+		if (port->work.triggered || port->work.want || port->work.busy)
 			return;
-		flaps = max(flaps, port->history.flaps);
+		flaps = max(flaps, port->history.outages.untold);
 	}
-
-	for_each_end(port, cable, i) {
-		/* An end that has not shown all of this outage yet is going to. */
-		if (!steady || port->history.flaps < flaps)
-			port->history.explained = d->topo->epoch;
-		port->history.flaps = 0;
-	}
-	if (!steady || !flaps)
+	if (!flaps)
 		return;
 
-	note_change(d, cable, flaps);
+	note_change(d, cable);
+	count_outages(d, cable, flaps, false);
 	event = add_link_event(d, IB_FABRIC_EVENT_LINK_FLAP, cable);
 	if (event)
 		event->count = flaps;
@@ -286,7 +328,7 @@ static void diff_link(struct diff *d, struct ibf_port *port)
 	find_states(&cable);
 	is_new = is_new_link(&cable);
 	if (is_new) {
-		note_change(d, &cable, 0);
+		note_change(d, &cable);
 		add_link_event(d, IB_FABRIC_EVENT_PEER_CHANGED, &cable);
 		/* If an end was active, that was another link: this one has not gone down. */
 		if (cable.old_state == ACTIVE && cable.state != UNKNOWN)
@@ -295,16 +337,19 @@ static void diff_link(struct diff *d, struct ibf_port *port)
 	if (cable.state != UNKNOWN)
 		diff_state(d, &cable);
 	diff_rate(d, &cable, is_new);
-	diff_flaps(d, &cable,
-		   !is_new && cable.state == ACTIVE && cable.old_state == ACTIVE);
+	diff_flaps(d, &cable, is_new);
+}
+
+static enum rank rank_of(const struct ibf_node *node)
+{
+	return ibf_is_switch(node) ? RANK_SWITCH : RANK_OTHER;
 }
 
 static void diff_loss(struct diff *d, struct ibf_node *node)
 {
 	if (node->history.was_reachable && !node->commit.reachable) {
 		d->commit->news.nodes_lost++;
-		add_event(d, IB_FABRIC_EVENT_NODE_LOST,
-			  ibf_is_switch(node) ? RANK_LOST_SWITCH : RANK_OTHER, node);
+		add_event(d, IB_FABRIC_EVENT_NODE_LOST, rank_of(node), node);
 	}
 	node->history.was_reachable = node->commit.reachable;
 	if (node->commit.reachable)
@@ -326,7 +371,7 @@ void ibf_diff(struct ibf_topology *topo, struct ibf_commit *commit)
 
 	list_for_each_entry(node, &topo->dirty, commit.dirty) {
 		if (node->commit.reachable && !node->history.was_reachable)
-			add_event(&d, IB_FABRIC_EVENT_NODE_FOUND, RANK_OTHER, node);
+			add_event(&d, IB_FABRIC_EVENT_NODE_FOUND, rank_of(node), node);
 		if (node->commit.changed)
 			ibf_for_each_port(port, node)
 				diff_parted_link(&d, port);

@@ -2,6 +2,7 @@
 #include <linux/sched.h>
 
 #include "discover/derive.h"
+#include "discover/outage.h"
 #include "discover/publish.h"
 
 /* Returns whether the port's facts changed. */
@@ -15,9 +16,9 @@ static bool publish_port(struct ibf_topology *topo, struct ibf_port *port)
 		return false;
 	if (moved)
 		ibf_topology_mark_unsynced(topo, port->node);
-	/* Whatever link_downed shows for this time has been told, or cannot be. */
-	if (moved || facts->state != staged->state)
-		port->history.explained = topo->epoch;
+	/* Its switch may have been off meanwhile, or its link another. */
+	if ((moved && facts->peer) || (facts->state == IB_FABRIC_PORT_UNKNOWN && staged->state))
+		ibf_outages_excuse(&port->history.outages, topo->epoch);
 	memcpy(facts, staged, sizeof(*facts));
 	port->commit.shown = true;
 	return true;

@@ -7,6 +7,7 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "discover/outage.h"
 #include "discover/round.h"
 #include "discover/trigger.h"
 
@@ -262,18 +263,24 @@ static bool is_good(const struct sample *sample)
 	return sample->wanted && sample->read_at && !sample->unread;
 }
 
+/* A counter that falls was reset, unless it keeps most of its value: then it only stepped back. */
+static u64 gain_of(u64 before, u64 now)
+{
+	if (now >= before)
+		return now - before;
+	return now < before / 2 ? now : 0;
+}
+
 /* link_downed is the only trace of an outage, or a recabling, between two sweeps. */
-static void check_link_downed(struct job *job, struct ibf_port *port, u64 now)
+static u64 check_link_downed(struct job *job, struct ibf_port *port, u64 now)
 {
 	u64 before = port->view.counters.reading.value[IB_FABRIC_COUNTER_LINK_DOWNED];
 
 	if (now == before || !port->num)
-		return;
-	/* A fall is somebody's reset, and what was counted after it cannot be told. */
-	if (now > before && port->view.facts.state == IB_FABRIC_PORT_ACTIVE &&
-	    (s32)(port->history.counted - port->history.explained) >= 0)
-		port->history.flaps += min_t(u64, now - before, U32_MAX - port->history.flaps);
+		return 0;
 	ibf_trigger_port(job->round->sweep, port, IBF_WANT_LOOK | IBF_WANT_REFRESH, false);
+	/* After a reset, what is new cannot be told from what came with a reboot. */
+	return now > before ? now - before : 0;
 }
 
 static void store_sample(struct job *job, struct ibf_port *port, const struct sample *sample)
@@ -281,12 +288,13 @@ static void store_sample(struct job *job, struct ibf_port *port, const struct sa
 	struct ibf_counters *counters = &port->view.counters;
 	const u64 *before = counters->reading.value, *now = sample->reading.value;
 	unsigned int id;
+	u64 downs = 0;
 
 	/* Readings of different widths are not one series. */
 	if (!memcmp(&counters->layout, &job->layout, sizeof(job->layout))) {
-		check_link_downed(job, port, now[IB_FABRIC_COUNTER_LINK_DOWNED]);
+		downs = check_link_downed(job, port, now[IB_FABRIC_COUNTER_LINK_DOWNED]);
 		ibf_for_each_counter(id)
-			counters->gain[id] = now[id] < before[id] ? now[id] : now[id] - before[id];
+			counters->gain[id] = gain_of(before[id], now[id]);
 		counters->gain_span_us = ktime_us_delta(sample->read_at, counters->read_at);
 	} else {
 		counters->layout = job->layout;
@@ -295,7 +303,7 @@ static void store_sample(struct job *job, struct ibf_port *port, const struct sa
 	}
 	counters->reading = sample->reading;
 	counters->read_at = sample->read_at;
-	port->history.counted = job->epoch;
+	ibf_outages_read(&port->history.outages, downs, job->epoch);
 }
 
 static void note_agent(struct job *job, bool proven)

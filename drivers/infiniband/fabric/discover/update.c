@@ -410,6 +410,6 @@ void ibf_update_port(struct ibf_sweep *sweep, const struct ibf_probe *p)
 	watch_settling(sweep, port, changed);
 
 	/* A flap is reported only now that the link has been seen again. */
-	if (port->history.flaps || (peer && peer->history.flaps))
+	if (port->history.outages.untold > 0 || (peer && peer->history.outages.untold > 0))
 		ibf_topology_touch(sweep->topo, port->node);
 }

@@ -169,3 +169,8 @@ int ibf_put_event(struct sk_buff *skb, u32 index, const struct ibf_event *event)
 			       STRING(NODE_DESC, node->desc))) ||
 	       (ibf_event_is_link(event) && put_link_event(skb, event));
 }
+
+int ibf_put_uevent(struct sk_buff *skb, const struct kobj_uevent_env *env)
+{
+	return nla_put(skb, ATTR(VARIABLES), env->buflen, env->buf);
+}

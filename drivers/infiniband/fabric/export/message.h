@@ -14,5 +14,6 @@ int ibf_put_fabric(struct sk_buff *skb, struct ibf_export *ex);
 int ibf_put_node(struct sk_buff *skb, const struct ibf_node_view *node);
 int ibf_put_port(struct sk_buff *skb, const struct ibf_port_view *port, bool with_counters);
 int ibf_put_event(struct sk_buff *skb, u32 index, const struct ibf_event *event);
+int ibf_put_uevent(struct sk_buff *skb, const struct kobj_uevent_env *env);
 
 #endif

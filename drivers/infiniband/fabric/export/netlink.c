@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
+#include <linux/slab.h>
 #include <net/genetlink.h>
 
 #include "export/message.h"
 #include "export/netlink.h"
+#include "export/uevent.h"
 
 static struct genl_family family;
 
@@ -159,7 +161,8 @@ static int dump_ports(struct sk_buff *skb, struct netlink_callback *cb)
 	return dump_topology(skb, cb, dump_ports_of);
 }
 
-static int dump_events(struct sk_buff *skb, struct netlink_callback *cb)
+/* With @env to work in, those that were held back come with their variables. */
+static int dump_ring(struct sk_buff *skb, struct netlink_callback *cb, struct kobj_uevent_env *env)
 {
 	struct cursor cursor = cursor_load(cb);
 	struct ibf_ring *ring;
@@ -181,8 +184,11 @@ static int dump_events(struct sk_buff *skb, struct netlink_callback *cb)
 		event = xa_load(&ring->events, cursor.key);
 		if (!event)
 			continue;
+		if (env && event->held_back)
+			ibf_uevent_fill(env, ex, event);
 		hdr = message_begin(skb, cb);
-		ret = message_end(skb, cb, hdr, !hdr || ibf_put_event(skb, ex->index, event));
+		ret = message_end(skb, cb, hdr, !hdr || ibf_put_event(skb, ex->index, event) ||
+				  (env && event->held_back && ibf_put_uevent(skb, env)));
 		if (ret)
 			break;
 	}
@@ -190,6 +196,20 @@ static int dump_events(struct sk_buff *skb, struct netlink_callback *cb)
 
 	ibf_export_put(ex);
 	return cursor_save(skb, cb, &cursor, ret);
+}
+
+static int dump_events(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return dump_ring(skb, cb, NULL);
+}
+
+static int dump_uevents(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct kobj_uevent_env *env = kmalloc(sizeof(*env), GFP_KERNEL);
+	int ret = env ? dump_ring(skb, cb, env) : -ENOMEM;
+
+	kfree(env);
+	return ret;
 }
 
 /* A listener that misses one sees the gap in the sequence numbers. */
@@ -223,6 +243,7 @@ static const struct genl_small_ops ops[] = {
 	{ .cmd = IB_FABRIC_CMD_GET_NODE, .dumpit = dump_nodes },
 	{ .cmd = IB_FABRIC_CMD_GET_PORT, .dumpit = dump_ports },
 	{ .cmd = IB_FABRIC_CMD_GET_EVENT, .dumpit = dump_events },
+	{ .cmd = IB_FABRIC_CMD_GET_UEVENT, .dumpit = dump_uevents },
 };
 
 static const struct genl_multicast_group groups[] = {

@@ -151,6 +151,7 @@ static struct ibf_column rows[] = {
 	{ VALUE(peer_silent), FLAG(PEER_SILENT) },
 	{ VALUE(twin_guid), IF(twin_guid), NUMBER(CONFLICT_GUID) },
 	{ VALUE(link_down_count), NUMBER(LINK_DOWN_COUNT), PRINT("link_down_count", "%llu") },
+	{ VALUE(switch_down_count), IF(switch_down_count), NUMBER(SWITCH_DOWN_COUNT) },
 	{ VALUE(last_change), NUMBER(LAST_CHANGE), PRINT("last_change", "%lld") },
 	{ PUT(ROUTE, put_route) },
 

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Every event goes to the ring and to netlink; as many as event_burst allows
- * become uevents. For the fabric's worker.
- */
+/* The variables of an event's uevent. */
 #ifndef IBF_UEVENT_H
 #define IBF_UEVENT_H
 
 #include "export/export.h"
 
-void ibf_event_announce(struct ibf_export *ex, enum ib_fabric_event_type type, u32 nodes_lost);
-void ibf_event_deliver(struct ibf_export *ex, struct ibf_news *news);
+void ibf_uevent_fill(struct kobj_uevent_env *env, const struct ibf_export *ex,
+		     const struct ibf_event *event);
 
 #endif

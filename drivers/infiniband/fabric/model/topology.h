@@ -48,17 +48,28 @@ struct ibf_port_work {
 };
 
 /**
+ * struct ibf_outages - see discover/outage.h. All but the first are epochs.
+ * @untold: rises of link_downed, less the outages that were told
+ * @told_in: when the last was told
+ * @excused_in: a gain since a read that began before this does not count
+ * @read_in: when the last good read began
+ */
+struct ibf_outages {
+	s32 untold;
+	u32 told_in, excused_in, read_in;
+};
+
+/**
  * struct ibf_port_history - what events are measured against
  * @known_state: the port's last state other than UNKNOWN
  * @link_state: the same for its link, which is the lower of both ends
- * @flaps: rise of link_downed that nothing has explained yet
- * @explained: counter reads that began before this epoch show no new flap
- * @counted: the epoch in which the last good counter read began
  * @diffed: the epoch in which the link was last compared
+ * @outages: of its link
  */
 struct ibf_port_history {
 	u8 known_state, link_state;
-	u32 flaps, explained, counted, diffed;
+	u32 diffed;
+	struct ibf_outages outages;
 };
 
 /**

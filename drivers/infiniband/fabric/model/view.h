@@ -24,6 +24,7 @@ struct ibf_port_facts {
 	u64 gid_prefix;
 	time64_t last_change;
 	u32 link_down_count;
+	u32 switch_down_count;	/* those of them that came with the loss of a switch */
 	u32 cap_mask;
 	u16 cap_mask2;
 	u16 lid;

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each outage is counted once, whoever sees it, and a power cycle is not the cables' fault. */
+#include "tree.h"
+
+static void expect_count(struct rig *rig, const struct fake_port *port, u32 all, u32 with_switch)
+{
+	KUNIT_EXPECT_EQ(rig->test, facts_of(rig, port)->link_down_count, all);
+	KUNIT_EXPECT_EQ(rig->test, facts_of(rig, port)->switch_down_count, with_switch);
+}
+
+static void flaps_after_an_outage_that_a_sweep_saw(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	int i;
+
+	rig_round(rig, RIG_QUIET);
+	fake_kill(t.host[3]);
+	rig_sweep(rig, RIG_QUIET);
+	fake_revive(t.host[3]);
+	rig_sweep(rig, RIG_QUIET);
+	for (i = 0; i < 20; i++)
+		fake_flap(P(t.host[3], 1));
+	rig_round(rig, RIG_QUIET);
+	KUNIT_EXPECT_EQ(test, rig->events[0].count, 20);
+	expect_count(rig, P(t.leaf[1], 2), 21, 0);
+	expect_count(rig, P(t.host[3], 1), 21, 0);
+}
+
+static void a_link_that_never_reaches_active_flaps(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_build(rig);
+	int i;
+
+	fake_kill(t.host[3]);
+	fake_plug(P(t.host[3], 1), P(t.leaf[1], 2), INIT);
+	rig_discover(rig, P(t.host[0], 1));
+	rig_round(rig, RIG_QUIET);
+	for (i = 0; i < 40; i++) {
+		fake_plug(P(t.host[3], 1), P(t.leaf[1], 2), INIT);
+		fake_kill(t.host[3]);
+		if (i % 16 == 0)
+			rig_sweep(rig, RIG_QUIET);
+	}
+	rig_round(rig, RIG_QUIET);
+	KUNIT_EXPECT_EQ(test, rig->told[EVENT(LINK_FLAP)], 1);
+	expect_count(rig, P(t.leaf[1], 2), 40, 0);
+}
+
+static void an_outage_that_the_counter_misses_hides_no_flap(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+
+	fake_pull(P(t.leaf[1], 4));
+	rig_sweep(rig, RIG_QUIET);
+	fake_revive(t.leaf[1]);
+	rig_sweep(rig, RIG_QUIET);
+	rig_round(rig, RIG_QUIET);
+	fake_flap(P(t.leaf[1], 4));
+	rig_round(rig, RIG_QUIET);
+	expect_count(rig, P(t.leaf[1], 4), 2, 0);
+}
+
+static void a_switch_boots_before_its_hosts(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	int cycle;
+
+	rig_round(rig, RIG_QUIET);
+	for (cycle = 1; cycle <= 3; cycle++) {
+		fake_kill(t.leaf[1]);
+		rig_sweep(rig, RIG_QUIET);
+		rig_round(rig, RIG_QUIET);
+
+		/* Its links bounce while it boots, and one host is quicker than the other. */
+		fake_plug(P(t.leaf[1], 3), P(t.spine[0], 2), INIT);
+		fake_flap(P(t.leaf[1], 3));
+		fake_plug(P(t.leaf[1], 4), P(t.spine[1], 2), ACTIVE);
+		fake_plug(P(t.leaf[1], 1), P(t.host[2], 1), INIT);
+		rig_sweep(rig, RIG_QUIET);
+		fake_activate(P(t.leaf[1], 1));
+		fake_revive(t.host[3]);
+		rig_begin_sweep(rig, RIG_QUIET);
+		rig_run(rig);
+		rig_begin_round(rig, RIG_QUIET);
+		rig_run(rig);
+
+		verify_healthy(rig);
+		KUNIT_EXPECT_EQ(test, rig->events[0].type, EVENT(NODE_FOUND));
+		KUNIT_EXPECT_EQ(test, rig->told[EVENT(NODE_FOUND)], 3);
+		KUNIT_EXPECT_EQ(test, rig->told[EVENT(LINK_UP)], 4);
+		KUNIT_EXPECT_EQ(test, rig->nr_events, 7);
+		expect_count(rig, P(t.leaf[1], 1), cycle, cycle);
+		expect_count(rig, P(t.host[3], 1), cycle, cycle);
+		expect_count(rig, P(t.spine[0], 2), cycle, cycle);
+	}
+}
+
+static void shake(struct rig *rig, struct fake_port *port)
+{
+	if (!port->peer)
+		fake_plug(port, port->last_peer, rig_one_in(rig, 2) ? INIT : ACTIVE);
+	else if (port->state == INIT && rig_one_in(rig, 2))
+		fake_activate(port);
+	else
+		fake_pull(port);
+	if (rig_one_in(rig, 2))
+		rig_trap(rig, port->node);
+}
+
+/* Two bad cables, which no switch depends on, while sweeps, rounds and traps run. */
+static void every_outage_is_counted_once(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	int i;
+
+	for_each_seed(rig) {
+		struct tree t = tree_discover(rig);
+		struct fake_port *bad[] = { P(t.leaf[1], 2), P(t.leaf[1], 4) };
+
+		rig_round(rig, RIG_QUIET);
+		for (i = 0; i < 60; i++) {
+			shake(rig, bad[rig_below(rig, 2)]);
+			if (rig_one_in(rig, 6))
+				rig_begin_sweep(rig, RIG_QUIET);
+			if (rig_one_in(rig, 6))
+				rig_begin_round(rig, RIG_QUIET);
+			rig_steps(rig, 16);
+		}
+		rig_run(rig);
+		rig_sweep(rig, RIG_QUIET);
+		rig_round(rig, RIG_QUIET);
+		for (i = 0; i < 2; i++) {
+			u32 count = facts_of(rig, bad[i])->link_down_count;
+
+			CHECK(rig, count == bad[i]->downs && count == bad[i]->downs_told,
+			      "%u outages, %u counted, %u told", bad[i]->downs, count,
+			      bad[i]->downs_told);
+		}
+	}
+}
+
+static struct kunit_case outage_cases[] = {
+	KUNIT_CASE(flaps_after_an_outage_that_a_sweep_saw),
+	KUNIT_CASE(a_link_that_never_reaches_active_flaps),
+	KUNIT_CASE(an_outage_that_the_counter_misses_hides_no_flap),
+	KUNIT_CASE(a_switch_boots_before_its_hosts),
+	KUNIT_CASE_SLOW(every_outage_is_counted_once),
+	{}
+};
+
+RIG_SUITE(outage, outage_cases);

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* When a switch, a whole host or the fabric was away, by the module's events. */
+#ifndef IBFABRIC_MODEL_ABSENCE_H
+#define IBFABRIC_MODEL_ABSENCE_H
+
+#include "model/fabric.h"
+
+struct absences;
+
+struct absences *absences_find(const struct fabric *f);
+void absences_free(struct absences *a);
+/* The same index for all adapters of one host, and below the number of nodes. */
+size_t absences_box(const struct absences *a, const struct node *n);
+/* Was @n, or all of the fabric, away at some time in between? @from_ms must never go back. */
+bool absences_overlap(struct absences *a, const struct node *n, u64 from_ms, u64 to_ms);
+
+#endif

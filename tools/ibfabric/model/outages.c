@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/absence.h"
+#include "model/link.h"
+#include "model/outages.h"
+
+#define HOUR_MS (3600 * 1000ULL)
+
+struct tally {
+	const struct fabric *fabric;
+	struct absences *absences;
+	struct outages *blamed;		/* by port */
+	u32 *in_ring;			/* by port; not those that came with a lost switch */
+};
+
+static const struct port *find_port(const struct fabric *f, u64 guid, u8 num)
+{
+	const struct node *n = fabric_node(f, guid);
+
+	return n && num ? node_port(n, num) : NULL;
+}
+
+static void blame(struct outages *o, u32 count, u64 age)
+{
+	o->all += count;
+	o->last_24h += age <= 24 * HOUR_MS ? count : 0;
+	o->last_12h += age <= 12 * HOUR_MS ? count : 0;
+}
+
+static u32 outages_in(const struct event *e)
+{
+	if (e->type == IB_FABRIC_EVENT_LINK_FLAP)
+		return e->flaps ?: 1;
+	return e->type == IB_FABRIC_EVENT_LINK_DOWN && !e->switch_lost;
+}
+
+/* By event: until when a link that fell stayed down. Hosts are shut down long before the rack. */
+static u64 *find_ends(const struct fabric *f)
+{
+	u64 *ends = xcalloc(f->num_events, sizeof(*ends));
+	u64 *next_up = xcalloc(f->num_ports, sizeof(*next_up));
+
+	for (size_t i = f->num_events; i--;) {
+		const struct event *e = &f->events[i];
+		const struct port *p = find_port(f, e->node_guid, e->port);
+
+		ends[i] = e->time_ms;
+		if (p && e->type == IB_FABRIC_EVENT_LINK_UP)
+			next_up[port_index(p)] = e->time_ms;
+		else if (p && e->type == IB_FABRIC_EVENT_LINK_DOWN)
+			ends[i] = next_up[port_index(p)] ?: UINT64_MAX;
+	}
+	free(next_up);
+	return ends;
+}
+
+static void count_event(struct tally *t, const struct event *e, u64 until_ms)
+{
+	const struct port *ends[] = { find_port(t->fabric, e->node_guid, e->port),
+				      find_port(t->fabric, e->peer_guid, e->peer_port) };
+	bool away = false;
+
+	for (int i = 0; i < 2; i++)
+		away |= ends[i] &&
+			absences_overlap(t->absences, ends[i]->node, e->time_ms, until_ms);
+	for (int i = 0; i < 2; i++) {
+		if (!ends[i])
+			continue;
+		t->in_ring[port_index(ends[i])] += outages_in(e);
+		if (!away)
+			blame(&t->blamed[port_index(ends[i])], outages_in(e), age_ms(e->time_ms));
+	}
+}
+
+static u32 forgotten(const struct tally *t, const struct port *p)
+{
+	u32 known = p->switch_down_count + t->in_ring[port_index(p)];
+
+	return p->link_down_count - MIN(known, p->link_down_count);
+}
+
+/* As many reboots as each box may have had in the time that the ring has forgotten. */
+struct reboots {
+	u32 count, links;
+};
+
+/* A reboot shows on all links of a host, and on all of a switch that lead to other switches. */
+static void add_evidence(const struct tally *t, struct reboots *r, const struct port *p)
+{
+	bool is_switch = node_is_switch(p->node);
+	u32 count = is_switch ? p->switch_down_count : forgotten(t, p);
+
+	if (port_linked(p) && (!is_switch || node_is_switch(p->peer->node)))
+		r->count = r->links++ ? MIN(r->count, count) : count;
+}
+
+static u32 reboots_at(const struct tally *t, const struct reboots *all, const struct port *p)
+{
+	const struct reboots *r = &all[absences_box(t->absences, p->node)];
+
+	if (node_is_switch(p->node))
+		return r->count - MIN(r->count, p->switch_down_count);
+	return r->links > 1 ? r->count : 0;
+}
+
+/* The module's totals still tell of what the ring has forgotten, but not when it was. */
+static void count_forgotten(struct tally *t)
+{
+	const struct fabric *f = t->fabric;
+	struct reboots *all = xcalloc(f->num_nodes, sizeof(*all));
+
+	for_each_fabric_port(p, f)
+		add_evidence(t, &all[absences_box(t->absences, p->node)], p);
+	for_each_fabric_port(p, f) {
+		u32 count = forgotten(t, p), reboots = reboots_at(t, all, p);
+
+		if (port_cabled(p))
+			reboots = MAX(reboots, reboots_at(t, all, p->peer));
+		blame(&t->blamed[port_index(p)], count - MIN(count, reboots),
+		      age_ms(f->start_time_ms));
+	}
+	free(all);
+}
+
+static bool had_outages(const struct fabric *f)
+{
+	for_each_fabric_port(p, f) {
+		if (p->link_down_count)
+			return true;
+	}
+	return false;
+}
+
+struct outages *fabric_outages(const struct fabric *f)
+{
+	struct tally t = { .fabric = f, .blamed = xcalloc(f->num_ports, sizeof(*t.blamed)) };
+	u64 *ends;
+
+	if (!had_outages(f))
+		return t.blamed;
+
+	t.absences = absences_find(f);
+	t.in_ring = xcalloc(f->num_ports, sizeof(*t.in_ring));
+	ends = find_ends(f);
+	for (size_t i = 0; i < f->num_events; i++) {
+		if (outages_in(&f->events[i]))
+			count_event(&t, &f->events[i], ends[i]);
+	}
+	if (f->num_events && f->events[0].seq > 1)
+		count_forgotten(&t);
+
+	free(ends);
+	free(t.in_ring);
+	absences_free(t.absences);
+	return t.blamed;
+}
+
+bool outages_flapping(const struct outages *o)
+{
+	return o->last_12h >= 3 || o->last_24h >= 5;
+}
+
+bool link_flapped(const struct port *p, const struct outages *o)
+{
+	return o->all > (link_broken(p) ? 1U : 0U);
+}

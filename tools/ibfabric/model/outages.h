@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The outages of each link that point at its cable, and not at a reboot or a power cycle. */
+#ifndef IBFABRIC_MODEL_OUTAGES_H
+#define IBFABRIC_MODEL_OUTAGES_H
+
+#include "model/fabric.h"
+
+struct outages {
+	u32 last_12h, last_24h, all;
+};
+
+/* A malloc()ed array by port_index(), filled at both ends. Needs LOAD_EVENTS. */
+struct outages *fabric_outages(const struct fabric *f);
+/* Often enough for a finding. */
+bool outages_flapping(const struct outages *o);
+/* A link that went down once and stayed there is merely down. */
+bool link_flapped(const struct port *p, const struct outages *o);
+
+#endif
