@@ -17,7 +17,8 @@ todo = $(if $(DESTDIR),,@printf '%s\n' '' 'Left to do, as root:' $(1))
 TODO_MODULE = '  modprobe ib_fabric'
 TODO_DKMS = '  dkms install ib-fabric/$(PACKAGE_VERSION)' $(TODO_MODULE)
 TODO_TOOL = '  systemd-sysusers && systemctl daemon-reload && udevadm control --reload' \
-	'  systemctl enable --now ibfabric-metrics.timer    \# for Prometheus'
+	'  systemctl enable --now ibfabric-metrics.timer    \# for Prometheus' \
+	'  systemctl enable --now ibfabric-keys.path        \# for per-port M_Keys'
 
 # What kbuild leaves behind. Its own clean target needs kernel headers.
 KBUILD_OUTPUTS := '*.o' '*.ko' '*.mod' '*.mod.c' '.*.cmd' '.*.d' modules.order

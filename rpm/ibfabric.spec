@@ -66,8 +66,8 @@ fi
 
 %preun
 if [ "$1" -eq 0 ]; then
-    systemctl --no-reload disable ibfabric-metrics.timer || :
-    [ ! -d /run/systemd/system ] || systemctl stop ibfabric-metrics.timer || :
+    systemctl --no-reload disable ibfabric-metrics.timer ibfabric-keys.path || :
+    [ ! -d /run/systemd/system ] || systemctl stop ibfabric-metrics.timer ibfabric-keys.path || :
 fi
 
 %preun -n %{module}-dkms
@@ -95,7 +95,7 @@ exit $status
 %{_mandir}/man1/ibfabric.1*
 %{units}/ibfabric-*
 %{_prefix}/lib/sysusers.d/ibfabric.conf
-%{_prefix}/lib/udev/rules.d/90-ib-fabric.rules
+%{_prefix}/lib/udev/rules.d/90-ib-fabric*.rules
 %ghost %verify(not user group) %dir %attr(0755, root, root) %{_localstatedir}/lib/ibfabric
 %ghost %verify(not user group) %attr(0644, root, root) %{_localstatedir}/lib/ibfabric/ibfabric.prom
 

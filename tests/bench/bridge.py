@@ -355,7 +355,7 @@ class Bridge:
         elif x.mgmt_class == PMA and x.attribute != wire.CLASS_PORT_INFO:
             x.port = node.ports.get(request[wire.DATA + 1])
 
-        if node.silent or smp and node.m_key and sma.refuses_key(node, request):
+        if node.silent or smp and entry.key() and sma.refuses_key(entry, request):
             pass
         elif x.mgmt_class == PMA and node.pma != "ibsim":
             x.reply = pma.answer(request, x.attribute, entry, x.lid, x.remote_qp, x.qkey) or x.reply

@@ -5,7 +5,7 @@ import struct
 from functools import cache
 
 from . import wire
-from .topology import MELLANOX, Node, Port
+from .topology import MELLANOX, Port
 
 _TYPES = {"ca": 1, "switch": 2, "router": 3}
 _WIDTHS = {"1X": 1, "4X": 2, "8X": 4, "12X": 8, "2X": 16}
@@ -63,8 +63,8 @@ def port_info(reply: bytearray, entry: Port, port: Port, key: bytes) -> None:
     cap, cap2 = _capabilities(port)
     reply[86] = reply[86] & 0x3f | cap >> 8
     struct.pack_into(">H", reply, 124, cap2)
-    if node.m_key:
-        own = node.m_key.to_bytes(8, "big")
+    if port.key():
+        own = port.key().to_bytes(8, "big")
         reply[64:72] = own if key == own or not node.m_key_level else bytes(8)
         reply[98] = reply[98] & 0x3f | node.m_key_level << 6
         struct.pack_into(">H", reply, 108, min(node.m_key_violations, 0xffff))
@@ -80,8 +80,9 @@ def mlnx_ext_port_info(request: bytes, port: Port) -> bytearray:
     return reply
 
 
-def refuses_key(node: Node, request: bytes) -> bool:
-    if request[24:32] == node.m_key.to_bytes(8, "big") or \
+def refuses_key(entry: Port, request: bytes) -> bool:
+    node = entry.node
+    if request[24:32] == entry.key().to_bytes(8, "big") or \
             (node.m_key_level < 2 and request[3] == wire.GET):
         return False
     node.m_key_violations += 1

@@ -30,6 +30,7 @@ class Port:
     last_peer: "Port | None" = None
     lid: int = 0  # at power-on; Subnet.lid() tells the present one
     lmc: int = 0
+    m_key: int = 0  # of an end port; 0: its node's
     width: str = "4X"
     speed: str = "SDR"
     widths_supported: tuple[str, ...] = ("1X", "4X")
@@ -41,6 +42,10 @@ class Port:
 
     def __repr__(self) -> str:
         return f"{self.node.name}[{self.number}]"
+
+    def key(self) -> int:
+        """The M_Key that an SMP needs which comes in here."""
+        return (self.node[0] if self.node.is_switch else self).m_key or self.node.m_key
 
     def build_for(self, width: str, speed: str) -> None:
         """Run at this rate, and support and enable everything up to it."""

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from bench import REPO, fat_tree, wait_for
+from bench.keys import key_files, protect, wrongly_keyed
 from integration.host import run
 from integration.prom import checked
 from integration.systemd import Systemd
@@ -35,6 +36,7 @@ def test_timer_journal_and_drain(bench):
     events_are_logged(bench, subnet, systemd)
     the_log_catches_up(bench, subnet, systemd)
     hosts_are_drained(bench, subnet, systemd)
+    keys_follow_their_files(bench, systemd)
 
 
 def the_timer_writes_metrics(bench, systemd):
@@ -98,3 +100,34 @@ def hosts_are_drained(bench, subnet, systemd):
     assert [e["MESSAGE"] for e in entries] == [
         "slurm: update NodeName=host2 State=DRAIN", "Drained host2",
         "Not draining host3: 2 hosts vanished within 10 minutes"]
+
+
+def keys_follow_their_files(bench, systemd):
+    def write_keys(seed):
+        protect(bench.topology, seed)
+        for name, text in key_files(bench.topology).items():
+            systemd.write(f"/run/{name}", text, 0o600)
+        systemd.run("mkdir -p /var/cache/opensm; cd /var/cache/opensm; for name in neighbors "
+                    "guid2mkey; do cp /run/$name $name.tmp; mv $name.tmp $name; done")
+
+    def wait_for_keys(since):
+        """New keys start a rescan, and only the right ones get as far as the spine."""
+        wait_for(lambda: any(x.node.name == "spine0" and not wrongly_keyed([x])
+                             for x in seen[since:] if x.node and x.group == "smp"), "the keys")
+        bench.rescan()
+
+    seen = bench.mads.record()
+    write_keys("there before")
+    systemd.run("systemctl start ibfabric-keys.path")
+    wait_for_keys(0)
+
+    since = len(seen)
+    write_keys("changed")
+    wait_for_keys(since)
+
+    wait_for(lambda: systemd.run("systemctl is-active ibfabric-keys.service",
+                                 check=False).stdout == "inactive\n", "the service", interval=0.2)
+    bench.unload()
+    since = len(seen)
+    bench.load(await_keys=True, sweep_interval_ms=0, counter_interval_ms=0, traps=False)
+    assert bench.read("status") == "ok" and not wrongly_keyed(seen[since:])

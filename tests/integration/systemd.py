@@ -18,7 +18,9 @@ mount -t tmpfs -o mode=755 tmpfs /run
 mkdir /run/units /run/tree /run/etc /run/work
 cp -a "$1/." /run/tree
 mount -t overlay -o lowerdir=/etc,upperdir=/run/etc,workdir=/run/work overlay /etc
-for dir in /lib/udev/rules.d /var/lib /var/log; do mount -t tmpfs -o mode=755 tmpfs $dir; done
+for dir in /lib/udev/rules.d /var/lib /var/log /var/cache; do
+    mount -t tmpfs -o mode=755 tmpfs $dir
+done
 mount --bind /run/tree/usr/local /usr/local
 cd /lib/systemd/system
 cp systemd-journald.service systemd-journald.socket systemd-udevd.service \

@@ -53,7 +53,8 @@ class System:
         plan = self.run(f"modprobe --show-depends -S {self.kernel} ib_fabric").stdout
         assert re.search(r"/ib_core\.ko.*/updates/dkms/ib_fabric\.ko", plan, re.DOTALL)
         assert self.run(f"modinfo -k {self.kernel} -F version ib_fabric").stdout.strip() == version
-        self.run(f"id ibfabric; systemd-analyze verify --man=no {TIMER} ibfabric-metrics.service")
+        self.run(f"id ibfabric; systemd-analyze verify --man=no {TIMER} ibfabric-metrics.service "
+                 "ibfabric-keys.path ibfabric-keys.service")
         assert "/90-ib-fabric.rules" in self.run("systemd-analyze cat-config udev/rules.d").stdout
 
     def assert_removed(self) -> None:

@@ -17,6 +17,20 @@ enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 	return getenv("REPLAY_CHANGING") ? DUMP_CHANGED : DUMP_OK;
 }
 
+/* What the module would get goes to the file "keys" there. */
+void netlink_set_keys(const char *dir, const struct ib_fabric_key *keys, size_t num_keys,
+		      const struct ib_fabric_neighbor *neighbors, size_t num_neighbors)
+{
+	FILE *file = must(fopen(strf("%s/keys", getenv("REPLAY")), "w"));
+
+	for (const struct ib_fabric_key *k = keys; num_keys--; k++)
+		fprintf(file, "0x%016llx 0x%016llx\n", k->guid, k->m_key);
+	for (const struct ib_fabric_neighbor *n = neighbors; num_neighbors--; n++)
+		fprintf(file, "0x%016llx:%u 0x%016llx:%u\n", n->guid, n->port, n->peer_guid,
+			n->peer_port);
+	fclose(file);
+}
+
 void netlink_listen(void)
 {
 	abort();

@@ -59,6 +59,7 @@ def test_a_full_disk_is_an_error():
 @pytest.mark.parametrize("words, expected", [
     (["li"], ["links"]),
     (["--json", "to"], ["top", "topology"]),
+    (["keys", ""], ["load", "clear"]),
     (["links", "--d"], ["--down", "--degraded"]),
     (["nodes", "--type", "s"], ["switch"]),
     (["--from", "fabric", "port", ""], ["gpu14", "leaf1"]),

@@ -54,7 +54,11 @@ _ibfabric()
 	--sort) words=$'load\nwait' ;;
 	--hosts) words=$'all\nfolded' ;;
 	*)
-		if [[ $previous == -* ]] && grep -q -e " ${previous}\(, --[a-z-]*\)\{0,1\} FILE" <<<"$help" ||
+		if [[ $command == keys && $previous == keys && $current != -* ]]; then
+			words=$'load\nclear'
+		elif [[ $command == keys && $previous == load && $current != -* ]]; then
+			compopt -o dirnames 2>/dev/null
+		elif [[ $previous == -* ]] && grep -q -e " ${previous}\(, --[a-z-]*\)\{0,1\} FILE" <<<"$help" ||
 			[[ $command == diff && $current != -* ]]; then
 			compopt -o default 2>/dev/null
 		elif [[ $current == -* ]]; then

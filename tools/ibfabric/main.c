@@ -15,6 +15,7 @@ static const char *name_map;	/* NULL: the default, if it exists */
 static const struct command * const commands[] = {
 	&cmd_status,
 	&cmd_rescan,
+	&cmd_keys,
 	&cmd_nodes,
 	&cmd_links,
 	&cmd_port,

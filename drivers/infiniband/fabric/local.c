@@ -173,6 +173,7 @@ static int ask_node_info(struct ibf_local *local)
 	if (q) {
 		q->attr = IBF_SMP(NODE_INFO);
 		q->patience = IBF_WAIT_BRIEF;
+		q->from_guid = local->guid ?: be64_to_cpu(local->port.device->node_guid);
 		q->owner = &probe;
 		q->complete = probe_complete;
 		t->submit(t);

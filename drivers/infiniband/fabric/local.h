@@ -13,6 +13,7 @@ enum ibf_role {
 	IBF_ROLE_NOT_INFINIBAND,
 	IBF_ROLE_NO_SMI,
 	IBF_ROLE_NOT_SELECTED,
+	IBF_ROLE_NO_KEYS,
 	IBF_ROLE_MUTE,		/* does not answer a NodeInfo to itself */
 	IBF_ROLE_DOWN,
 	IBF_ROLE_FAILED,

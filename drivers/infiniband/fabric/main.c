@@ -9,6 +9,7 @@
 #include "export/netlink.h"
 #include "export/sysfs.h"
 #include "model/topology.h"
+#include "params.h"
 #include "role.h"
 
 static int __init ibf_init(void)
@@ -21,7 +22,7 @@ static int __init ibf_init(void)
 	ret = ibf_sysfs_init();
 	if (ret)
 		goto err_cache;
-	ret = ibf_netlink_init();
+	ret = ibf_netlink_init(ibf_params_keys_loaded);
 	if (ret)
 		goto err_sysfs;
 	ret = ibf_roles_init();

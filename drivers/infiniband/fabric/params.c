@@ -100,10 +100,16 @@ MODULE_PARM_DESC(traps, "Ask the SA to report link changes (default Y)");
 
 static atomic_t key_changed;
 
-/* Has m_key changed since the last call? */
+/* Has a key changed since the last call? */
 bool ibf_params_take_new_key(void)
 {
 	return atomic_xchg(&key_changed, 0);
+}
+
+static void note_new_key(void)
+{
+	atomic_set(&key_changed, 1);
+	ibf_wake_roles();
 }
 
 static int m_key_set(const char *text, const struct kernel_param *kp)
@@ -112,10 +118,8 @@ static int m_key_set(const char *text, const struct kernel_param *kp)
 
 	if (kstrtou64(text, 0, &key))
 		return -EINVAL;
-	if (atomic64_xchg(&ibf_params.m_key, key) != key) {
-		atomic_set(&key_changed, 1);
-		ibf_wake_roles();
-	}
+	if (atomic64_xchg(&ibf_params.m_key, key) != key)
+		note_new_key();
 	return 0;
 }
 
@@ -123,7 +127,26 @@ static int m_key_set(const char *text, const struct kernel_param *kp)
 static const struct kernel_param_ops m_key_ops = { .set = m_key_set };
 
 module_param_cb(m_key, &m_key_ops, NULL, 0200);
-MODULE_PARM_DESC(m_key, "M_Key to send in every SMP (default 0)");
+MODULE_PARM_DESC(m_key, "M_Key for ports that have none of their own (default 0)");
+
+static bool await_keys, has_keys;
+
+module_param(await_keys, bool, 0444);
+MODULE_PARM_DESC(await_keys, "Send nothing before the first 'ibfabric keys load' (default N)");
+
+bool ibf_params_await_keys(void)
+{
+	return await_keys && !READ_ONCE(has_keys);
+}
+
+void ibf_params_keys_loaded(bool changed)
+{
+	WRITE_ONCE(has_keys, true);
+	if (changed)
+		note_new_key();
+	else
+		ibf_wake_roles();
+}
 
 static const char * const detail_names[] = {
 	[IBF_DETAIL_NODES]	= "nodes",

@@ -241,6 +241,8 @@ static void screen_local(struct ibf_local *local)
 		role = local->has_gsi ? IBF_ROLE_NO_SMI : IBF_ROLE_NOT_INFINIBAND;
 	else if (!local->selected)
 		role = IBF_ROLE_NOT_SELECTED;
+	else if (ibf_params_await_keys())
+		role = IBF_ROLE_NO_KEYS;
 	else if (!identify(local))
 		role = IBF_ROLE_MUTE;
 	else if (local->state <= IB_PORT_DOWN)
@@ -510,6 +512,7 @@ static int local_ports_show(struct seq_file *m, void *v)
 		[IBF_ROLE_NOT_INFINIBAND] = "unused: cannot send InfiniBand SMPs",
 		[IBF_ROLE_NO_SMI]	= "no QP0: of use only beside an SMI device",
 		[IBF_ROLE_NOT_SELECTED]	= "unused: not in the ports parameter",
+		[IBF_ROLE_NO_KEYS]	= "waiting: for 'ibfabric keys load' (await_keys)",
 		[IBF_ROLE_MUTE]		= "unused: refuses SMPs (a restricted VF, or m_key)",
 		[IBF_ROLE_DOWN]		= "unused: link down",
 		[IBF_ROLE_FAILED]	= "failed: it, or its switch, stopped answering",

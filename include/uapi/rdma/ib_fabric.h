@@ -2,13 +2,15 @@
 /*
  * Generic netlink interface of ib_fabric.
  *
- * Every command is a dump, open to any user in the initial network namespace,
+ * Every GET command is a dump, open to any user in the initial network namespace,
  * and answered from the cache. Values are in host byte order. An attribute
  * whose fact is not known is left out. Numbers in this file never change, and
  * readers must skip attributes and values that they do not know.
  */
 #ifndef _UAPI_RDMA_IB_FABRIC_H
 #define _UAPI_RDMA_IB_FABRIC_H
+
+#include <linux/types.h>
 
 #define IB_FABRIC_GENL_NAME	"ib_fabric"
 #define IB_FABRIC_GENL_VERSION	1
@@ -17,15 +19,16 @@
 #define IB_FABRIC_MCGRP_EVENTS	"events"
 
 /**
- * enum ib_fabric_cmd - what to dump
+ * enum ib_fabric_cmd - what to dump, or to set
  * @IB_FABRIC_CMD_UNSPEC: unused
  * @IB_FABRIC_CMD_GET_FABRIC: fabrics, by number
  * @IB_FABRIC_CMD_GET_NODE: nodes, remembered ones too, by GUID
  * @IB_FABRIC_CMD_GET_PORT: ports, by node GUID and number
  * @IB_FABRIC_CMD_GET_EVENT: recent events, oldest first
  * @IB_FABRIC_CMD_GET_UEVENT: the same, with the variables of those that were held back
+ * @IB_FABRIC_CMD_SET_KEYS: replace the M_Keys of ports; see struct ib_fabric_key
  *
- * All but the first need IB_FABRIC_A_INDEX and fail with ENODEV if there is no
+ * All dumps but the first need IB_FABRIC_A_INDEX and fail with ENODEV if there is no
  * such fabric. A dump keeps a cursor and pins no snapshot: it always ends and
  * never repeats an object. Node and port dumps carry NLM_F_DUMP_INTR if a node
  * or link changed under them.
@@ -37,6 +40,32 @@ enum ib_fabric_cmd {
 	IB_FABRIC_CMD_GET_PORT,
 	IB_FABRIC_CMD_GET_EVENT,
 	IB_FABRIC_CMD_GET_UEVENT,
+	IB_FABRIC_CMD_SET_KEYS,
+};
+
+/*
+ * IB_FABRIC_CMD_SET_KEYS needs CAP_NET_ADMIN. One message holds all keys, for all
+ * fabrics, and takes effect whole or not at all; SO_SNDBUFFORCE makes room for it.
+ * IB_FABRIC_A_KEYS and IB_FABRIC_A_NEIGHBORS are repeated as often as it takes.
+ * Their entries ascend strictly, by GUID and then port (else EINVAL), and each
+ * kind may have IB_FABRIC_MAX_KEYS (else E2BIG). Nothing gives a key back.
+ */
+#define IB_FABRIC_MAX_KEYS	(1 << 20)
+#define IB_FABRIC_KEY_DIR_SIZE	256	/* with the NUL */
+
+/* GUIDs are port GUIDs: port 0's on a switch. */
+struct ib_fabric_key {
+	__u64 guid;
+	__u64 m_key;
+};
+
+/* Where the cable in one port leads. */
+struct ib_fabric_neighbor {
+	__u64 guid;
+	__u64 peer_guid;
+	__u8 port;
+	__u8 peer_port;
+	__u8 reserved[6];	/* zero */
 };
 
 /* Request attributes, and the reply to IB_FABRIC_CMD_GET_FABRIC. */
@@ -82,6 +111,10 @@ enum ib_fabric_attr {
 	IB_FABRIC_A_PMA_REFUSED,
 	IB_FABRIC_A_TRAPS,		/* u8: enum ib_fabric_traps */
 	IB_FABRIC_A_TRAP_REPORTS,	/* u64: Reports received */
+	IB_FABRIC_A_KEYS,		/* binary, request: struct ib_fabric_key[] */
+	IB_FABRIC_A_NEIGHBORS,		/* binary, request: struct ib_fabric_neighbor[] */
+	IB_FABRIC_A_KEY_DIR,		/* string: where the keys came from; in the request too */
+	IB_FABRIC_A_KEY_COUNT,		/* u32: ports with a key of their own */
 
 	__IB_FABRIC_A_MAX,
 	IB_FABRIC_A_MAX = __IB_FABRIC_A_MAX - 1

@@ -27,6 +27,7 @@ struct command {
 
 extern const struct command cmd_status;
 extern const struct command cmd_rescan;
+extern const struct command cmd_keys;
 extern const struct command cmd_nodes;
 extern const struct command cmd_links;
 extern const struct command cmd_port;

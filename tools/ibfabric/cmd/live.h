@@ -12,7 +12,7 @@ enum { OPT_M_KEY_FILE = 512, OPT_TIMEOUT };
 
 #define LIVE_OPTIONS_HELP \
 	"      --m-key-file FILE\n" \
-	"                     take the M_Key from FILE, or from standard input for -\n" \
+	"                     the M_Key of ports that have none loaded; - is standard input\n" \
 	"      --timeout MS   wait this long for each of three tries (default 1000)\n"
 
 #define LIVE_HELP \

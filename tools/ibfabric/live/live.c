@@ -6,6 +6,27 @@
 
 struct live_options live_opts = { .timeout_ms = 1000 };
 
+/* The module cannot give its keys back, but it tells where they came from. */
+static bool find_keys(struct live *live)
+{
+	const char *dir = live->fabric->key_dir;
+	char *error;
+
+	if (!*dir) {
+		/* Any host may have an old cache, or none; a key that was given counts more. */
+		if (!live_opts.m_key)
+			free(keys_read(keys_default_dir(), &live->keys));
+		return true;
+	}
+	error = keys_read(dir, &live->keys);
+	if (error && live_opts.m_key)
+		warning("only the given M_Key is used: %s", clean_str(error));
+	else if (error)
+		live->error = xasprintf("cannot read the ports' M_Keys: %s", clean_str(error));
+	free(error);
+	return !live->error;
+}
+
 bool live_open(struct live *live, struct fabric *f)
 {
 	*live = (struct live){ .fabric = f, .failure = xcalloc(f->num_ports + 1, 1) };
@@ -13,7 +34,9 @@ bool live_open(struct live *live, struct fabric *f)
 		live->error = xasprintf("%s is offline: no local port leads to it", f->name);
 		return false;
 	}
-	live->smp = smp_open(f, live_opts.m_key, live_opts.timeout_ms);
+	if (!find_keys(live))
+		return false;
+	live->smp = smp_open(f, &live->keys, live_opts.m_key, live_opts.timeout_ms);
 	if (!live->smp) {
 		int cause = errno;
 
@@ -28,6 +51,7 @@ bool live_open(struct live *live, struct fabric *f)
 void live_close(struct live *live)
 {
 	smp_close(live->smp);
+	keys_free(&live->keys);
 	free(live->failure);
 	free(live->error);
 }

@@ -15,6 +15,7 @@ extern struct live_options live_opts;
 struct live {
 	struct fabric *fabric;
 	struct smp *smp;		/* NULL: no access, and @error says why */
+	struct keys keys;
 	char *error;
 	u8 *failure;			/* by port_index() of an end port: enum smp_result */
 	size_t failures;

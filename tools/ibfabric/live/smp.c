@@ -36,13 +36,15 @@ struct smp {
 	struct target *targets;		/* by port_index() */
 	struct slot slots[WINDOW];
 	void *umad;
+	const struct keys *keys;
 	u64 m_key;
 	int fd, agent;
 	unsigned int timeout_ms, active, proved, silent;
 	u32 tid;
 };
 
-struct smp *smp_open(const struct fabric *f, u64 m_key, unsigned int timeout_ms)
+struct smp *smp_open(const struct fabric *f, const struct keys *keys, u64 m_key,
+		     unsigned int timeout_ms)
 {
 	struct smp *smp;
 	int fd, agent;
@@ -64,6 +66,7 @@ struct smp *smp_open(const struct fabric *f, u64 m_key, unsigned int timeout_ms)
 	smp = xcalloc(1, sizeof(*smp));
 	smp->targets = xcalloc(f->num_ports + 1, sizeof(*smp->targets));
 	smp->umad = xcalloc(1, umad_size() + IB_MAD_SIZE);
+	smp->keys = keys;
 	smp->m_key = m_key;
 	smp->timeout_ms = timeout_ms;
 	smp->fd = fd;
@@ -122,7 +125,7 @@ static void send_next(struct smp *smp, struct slot *slot)
 		.attr.id = IB_ATTR_NODE_INFO,
 		.dataoffs = IB_SMP_DATA_OFFS,
 		.datasz = IB_SMP_DATA_SIZE,
-		.mkey = smp->m_key,
+		.mkey = keys_choose(smp->keys, route, read->port) ?: smp->m_key,
 		.trid = ++smp->tid,
 	};
 

@@ -6,7 +6,7 @@
 #ifndef IBFABRIC_LIVE_SMP_H
 #define IBFABRIC_LIVE_SMP_H
 
-#include "model/fabric.h"
+#include "live/keys.h"
 
 #define SMP_DATA_SIZE	64
 
@@ -44,8 +44,9 @@ struct smp_read {
 
 struct smp;
 
-/* NULL, with errno, if the umad device cannot be used. */
-struct smp *smp_open(const struct fabric *f, u64 m_key, unsigned int timeout_ms);
+/* NULL, with errno, if the umad device cannot be used. @m_key is for ports not in @keys. */
+struct smp *smp_open(const struct fabric *f, const struct keys *keys, u64 m_key,
+		     unsigned int timeout_ms);
 void smp_close(struct smp *smp);
 /* Several at once, but one at a time to a node. @what names them in the progress line. */
 void smp_run(struct smp *smp, struct smp_read *reads, size_t count, const char *what);

@@ -120,6 +120,8 @@ struct fabric {
 	bool guids_guessed;		/* @file has only port GUIDs; see regroup.h */
 	char name[24];			/* fabric0 */
 	char ibdev[64], smi_ibdev[64];
+	char key_dir[IB_FABRIC_KEY_DIR_SIZE];	/* where the module's M_Keys came from */
+	u32 key_count;
 	u32 index, ibport, smi_ibport, standby_ports, topology_seq;
 	u32 switch_count, ca_count, router_count, link_count;	/* reachable ones */
 	u64 node_guid, port_guid;	/* the observing port */

@@ -151,6 +151,10 @@ static const struct field fabric_rows[] = {
 	{ FIELD(IB_FABRIC_A_TRAPS, fabric, traps) },
 	{ FIELD(IB_FABRIC_A_TRAP_REPORTS, fabric, trap_reports) },
 	{ .attr = IB_FABRIC_A_NO_COUNTERS },
+	{ .attr = IB_FABRIC_A_KEYS },
+	{ .attr = IB_FABRIC_A_NEIGHBORS },
+	{ FIELD(IB_FABRIC_A_KEY_DIR, fabric, key_dir) },
+	{ FIELD(IB_FABRIC_A_KEY_COUNT, fabric, key_count) },
 };
 
 DEFINE_FIELDS(fabric_fields, fabric_rows, __IB_FABRIC_A_MAX);

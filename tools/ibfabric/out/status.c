@@ -156,7 +156,7 @@ static void begin_form(const struct fabric *f)
 		table_begin(observer, "size", "health", "not seen", NULL);
 	else
 		table_begin(observer, "size", "health", "not seen", "sweep", "counters", "traps",
-			    NULL);
+			    "M_Keys", NULL);
 }
 
 static void print_status(const struct fabric *f)
@@ -174,6 +174,8 @@ static void print_status(const struct fabric *f)
 	print_pass("sweep", &f->sweep, &f->smp);
 	print_pass("counters", &f->round, &f->pma);
 	print_traps(f);
+	print_number("keys", f->key_count ? "M_Keys" : NULL, f->key_count, "for %s, from %s",
+		     count_str(f->key_count, "port"), clean_str(f->key_dir));
 	close_object();
 	table_print_form(LABEL_WIDTH);
 }

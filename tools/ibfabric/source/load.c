@@ -139,6 +139,7 @@ static struct fabric *choose(unsigned int flags)
 	if (!list)
 		die("the ib_fabric module has no InfiniBand port to look through.\n"
 		    "Check with 'ibstat' that a port is InfiniBand and its link is up.\n"
+		    "If the ports have M_Keys, run 'sudo ibfabric keys load'.\n"
 		    "/sys/kernel/debug/ib_fabric/ says why a port is not used.");
 	for_each_fabric(f, list) {
 		found |= is_chosen(f);

@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <linux/genetlink.h>
 #include <poll.h>
-#include <rdma/ib_fabric.h>
 #include <unistd.h>
 
 #include "source/netlink.h"
+
+/* An attribute holds less than 64 KiB. */
+#define ENTRIES_PER_ATTR	2048
 
 static struct mnl_socket *requests, *listener;
 static u16 family;
@@ -55,7 +57,7 @@ static int transact(const struct nlmsghdr *request, bool *interrupted,
 				*interrupted = true;
 			if (nlh->nlmsg_type == NLMSG_ERROR || nlh->nlmsg_type == NLMSG_DONE)
 				return -*(int *)mnl_nlmsg_get_payload(nlh);
-			if (nlh->nlmsg_type >= NLMSG_MIN_TYPE)
+			if (nlh->nlmsg_type >= NLMSG_MIN_TYPE && each)
 				each(nlh, data);
 		}
 	}
@@ -134,6 +136,47 @@ enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 	if (err)
 		die("cannot read from the ib_fabric module: %s", strerror(err));
 	return interrupted ? DUMP_CHANGED : DUMP_OK;
+}
+
+static void put_entries(struct nlmsghdr *nlh, u16 type, const void *entries, size_t count,
+			size_t size)
+{
+	for (size_t i = 0; i < count; i += ENTRIES_PER_ATTR)
+		mnl_attr_put(nlh, type, MIN(count - i, ENTRIES_PER_ATTR) * size,
+			     (const char *)entries + i * size);
+}
+
+void netlink_set_keys(const char *dir, const struct ib_fabric_key *keys, size_t num_keys,
+		      const struct ib_fabric_neighbor *neighbors, size_t num_neighbors)
+{
+	int size = sizeof(buffer) + num_keys * sizeof(*keys) + num_neighbors * sizeof(*neighbors);
+	struct nlmsghdr *nlh = xcalloc(1, size);
+	int err, on = 1;
+	bool interrupted;
+
+	find_family();
+	memcpy(nlh, request_new(family, NLM_F_ACK, IB_FABRIC_CMD_SET_KEYS),
+	       NLMSG_HDRLEN + GENL_HDRLEN);
+	mnl_attr_put_strz(nlh, IB_FABRIC_A_KEY_DIR, dir);
+	put_entries(nlh, IB_FABRIC_A_KEYS, keys, num_keys, sizeof(*keys));
+	put_entries(nlh, IB_FABRIC_A_NEIGHBORS, neighbors, num_neighbors, sizeof(*neighbors));
+
+	/* A refusal would otherwise quote the whole request. */
+	mnl_socket_setsockopt(requests, NETLINK_CAP_ACK, &on, sizeof(on));
+	if (setsockopt(mnl_socket_get_fd(requests), SOL_SOCKET, SO_SNDBUFFORCE, &size,
+		       sizeof(size)))
+		err = errno;
+	else
+		err = transact(nlh, &interrupted, NULL, NULL);
+	explicit_bzero(nlh, size);
+	free(nlh);
+
+	if (err == EPERM)
+		die("changing the keys needs CAP_NET_ADMIN: try sudo");
+	if (err == EOPNOTSUPP)
+		die("the ib_fabric module that is loaded is too old to take keys; reload it");
+	if (err)
+		die("the ib_fabric module did not take the keys: %s", strerror(err));
 }
 
 void netlink_listen(void)

@@ -4,6 +4,7 @@
 #define IBFABRIC_SOURCE_NETLINK_H
 
 #include <libmnl/libmnl.h>
+#include <rdma/ib_fabric.h>
 
 #include "util/util.h"
 
@@ -15,6 +16,9 @@ enum dump_result {
 
 enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 			      void (*each)(const struct nlmsghdr *nlh, void *data), void *data);
+
+void netlink_set_keys(const char *dir, const struct ib_fabric_key *keys, size_t num_keys,
+		      const struct ib_fabric_neighbor *neighbors, size_t num_neighbors);
 
 void netlink_listen(void);
 /*

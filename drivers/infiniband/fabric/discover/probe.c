@@ -257,6 +257,14 @@ static u32 near_modifier(const struct ibf_probe *p)
 	return port->num | IBF_MOD_EXT_SPEEDS;
 }
 
+/* Once a link has been down, anything may be at its far end. */
+static u64 far_guid(const struct ibf_probe *p)
+{
+	if (p->look == IBF_ANSWERED)
+		return p->peer.port_guid;
+	return p->port->linked ? ibf_end_port(p->port->peer)->guid : 0;
+}
+
 void ibf_probe_ask(const struct ibf_probe *p, struct ibf_query *q)
 {
 	const struct ibf_port *port = p->port;
@@ -264,6 +272,7 @@ void ibf_probe_ask(const struct ibf_probe *p, struct ibf_query *q)
 
 	if (ibf_probe_is_far(p)) {
 		q->route.path[q->route.hops++] = port->num;
+		q->to_guid = far_guid(p);
 		failing = p->far.incomplete || (port->linked && port->peer->incomplete);
 	}
 	q->attr = p->attr;

@@ -568,6 +568,7 @@ bool ibf_round_next_smp(struct ibf_round *round, struct ibf_query *q)
 		list_del_init(&job->entry);
 		address_job_query(job, q);
 		q->to.lid = job->lid;
+		q->to_guid = job->owner->guid;
 		q->attr = IBF_SMP(NODE_INFO_BY_LID);
 		q->complete = proof_complete;
 		return true;

@@ -265,6 +265,8 @@ static bool has_capacity(const struct ibf_node *node)
 static void address_query(struct ibf_visit *visit, struct ibf_query *q, struct ibf_node *target)
 {
 	q->route = visit->route;
+	q->from_guid = ibf_end_port(visit->sweep->topo->root)->guid;
+	q->to_guid = ibf_end_port(visit->node->ports[visit->entry_port])->guid;
 	q->node = target;
 	q->owner = visit;
 	q->abandoned = &visit->abandoned;

@@ -4,6 +4,7 @@
 #include "export/message.h"
 #include "export/node_columns.h"
 #include "export/port_columns.h"
+#include "wire/keys.h"
 
 /* Each function below defines ATTR() to spell its own set of attributes. */
 #define U8(name, value)		nla_put_u8(skb, ATTR(name), value)
@@ -58,6 +59,14 @@ static int put_view(struct sk_buff *skb, const struct ibf_view *view)
 	       U32(LINK_COUNT, tally->links) || put_passes(skb, &view->summary);
 }
 
+static int put_key_source(struct sk_buff *skb)
+{
+	char dir[IB_FABRIC_KEY_DIR_SIZE];
+	u32 count = ibf_keys_describe(dir);
+
+	return count && (U32(KEY_COUNT, count) || STRING(KEY_DIR, dir));
+}
+
 int ibf_put_fabric(struct sk_buff *skb, struct ibf_export *ex)
 {
 	u64 event_seq;
@@ -74,7 +83,7 @@ int ibf_put_fabric(struct sk_buff *skb, struct ibf_export *ex)
 	       U32(STANDBY_PORTS, READ_ONCE(ex->standby_ports)) ||
 	       U32(SWEEP_INTERVAL_MS, ibf_config(ex->config, sweep_interval_ms)) ||
 	       U32(COUNTER_INTERVAL_MS, ibf_config(ex->config, counter_interval_ms)) ||
-	       put_traffic(skb, ex->stats);
+	       put_key_source(skb) || put_traffic(skb, ex->stats);
 }
 
 int ibf_put_node(struct sk_buff *skb, const struct ibf_node_view *node)

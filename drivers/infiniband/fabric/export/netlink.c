@@ -5,9 +5,12 @@
 
 #include "export/message.h"
 #include "export/netlink.h"
+#include "export/set_keys.h"
 #include "export/uevent.h"
+#include "wire/keys.h"
 
 static struct genl_family family;
+static void (*keys_loaded)(bool changed);
 
 struct cursor {
 	u64 key;	/* the next fabric number, node GUID or event */
@@ -233,9 +236,23 @@ void ibf_netlink_notify(struct ibf_export *ex, const struct ibf_event *event)
 	genlmsg_multicast(&family, skb, 0, 0, GFP_KERNEL);
 }
 
+static int set_keys(struct sk_buff *skb, struct genl_info *info)
+{
+	struct ibf_keys *keys = ibf_keys_from_request(info);
+
+	if (IS_ERR(keys))
+		return PTR_ERR(keys);
+	keys_loaded(ibf_keys_replace(keys));
+	return 0;
+}
+
 static const struct nla_policy policy[] = {
 	[IB_FABRIC_A_INDEX]		= { .type = NLA_U32 },
 	[IB_FABRIC_A_NO_COUNTERS]	= { .type = NLA_FLAG },
+	[IB_FABRIC_A_KEYS]		= { .type = NLA_BINARY },
+	[IB_FABRIC_A_NEIGHBORS]		= { .type = NLA_BINARY },
+	[IB_FABRIC_A_KEY_DIR]		= { .type = NLA_NUL_STRING,
+					    .len = IB_FABRIC_KEY_DIR_SIZE - 1 },
 };
 
 static const struct genl_small_ops ops[] = {
@@ -244,6 +261,7 @@ static const struct genl_small_ops ops[] = {
 	{ .cmd = IB_FABRIC_CMD_GET_PORT, .dumpit = dump_ports },
 	{ .cmd = IB_FABRIC_CMD_GET_EVENT, .dumpit = dump_events },
 	{ .cmd = IB_FABRIC_CMD_GET_UEVENT, .dumpit = dump_uevents },
+	{ .cmd = IB_FABRIC_CMD_SET_KEYS, .doit = set_keys, .flags = GENL_ADMIN_PERM },
 };
 
 static const struct genl_multicast_group groups[] = {
@@ -264,12 +282,14 @@ static struct genl_family family __ro_after_init = {
 	.n_mcgrps	= ARRAY_SIZE(groups),
 };
 
-int __init ibf_netlink_init(void)
+int __init ibf_netlink_init(void (*loaded)(bool changed))
 {
+	keys_loaded = loaded;
 	return genl_register_family(&family);
 }
 
 void ibf_netlink_exit(void)
 {
 	genl_unregister_family(&family);
+	ibf_keys_replace(NULL);
 }

@@ -8,7 +8,7 @@
 
 #include "export/export.h"
 
-int ibf_netlink_init(void);
+int ibf_netlink_init(void (*loaded)(bool changed));
 void ibf_netlink_exit(void);
 void ibf_netlink_notify(struct ibf_export *ex, const struct ibf_event *event);
 

@@ -9,6 +9,7 @@
 #include <rdma/ib_mad.h>
 
 #include "io/engine.h"
+#include "wire/keys.h"
 #include "wire/mad.h"
 #include "wire/smp.h"
 
@@ -139,7 +140,7 @@ static int post(struct ibf_request *req)
 	if (IS_ERR(buf))
 		return PTR_ERR(buf);
 
-	ibf_mad_encode(&req->q, req->tid, atomic64_read(&req->engine->config->m_key), buf->mad);
+	ibf_mad_encode(&req->q, req->tid, ibf_keys_choose(&req->q, req->engine->config), buf->mad);
 	buf->ah = req->ah ?: req->engine->directed_ah;
 	buf->timeout_ms = req->wait_ms;
 	buf->context[0] = req;

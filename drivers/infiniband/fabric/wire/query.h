@@ -54,6 +54,8 @@ enum ibf_result {
  * @port: the port that it is about; PortSelect of a PMA query
  * @route: of a directed SMP
  * @to: address of any other MAD
+ * @from_guid: of the port that sends a directed SMP
+ * @to_guid: of the port that should get an SMP, or 0. Both choose its M_Key.
  * @node: the node that it counts against, if the destination is known
  * @owner: for @complete's own use
  * @abandoned: if it turns true, there is no point in another try
@@ -70,6 +72,7 @@ struct ibf_query {
 	u8 port;
 	struct ibf_route route;
 	struct ibf_address to;
+	u64 from_guid, to_guid;
 	struct ibf_node *node;
 	void *owner;
 	const bool *abandoned;
