@@ -380,6 +380,8 @@ class Bridge:
             header, mad[6] = _DIRECTED, 0
             if mad[7]:
                 mad[129] = 1
+        elif x.qp > 1 and x.source.only_qp not in (0, x.qp):
+            header = PACKET.pack(x.lid, 0, x.remote_qp, x.qp, 0, 256)
         else:
             header = PACKET.pack(x.lid, 0, x.remote_qp, x.qp if x.qp < 2 else CLIENT_QP, 0, 256)
             if x.qp > 1:

@@ -27,6 +27,9 @@ class LocalPort:
     pkeys: Sequence[int] | None = None  # overrides the table that the SM has set
     sent: int = 0  # MADs, refused ones too
     private_qp: int = 0  # the UD QP that last sent, and so gets the Reports
+    # OpenSM takes all of a port's UD QPs for one, since ibsim can reach only one. With this set,
+    # it sees the others under their own numbers, and its Reports to them are lost.
+    only_qp: int = 0
     told: bytes = b""
 
     def state(self, port_info: bytes, pkey_table: bytes, reregister: bool) -> bytes:

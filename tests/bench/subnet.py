@@ -33,7 +33,8 @@ class OpenSM:
             f"force_log_flush TRUE\nlog_file {self.log}\ndump_files_dir {self.directory}\n"
             f"lmc {subnet.topology.lmc}\nsweep_interval 0\ntransaction_timeout 2000\n"
             "fsync_high_avail_files FALSE\nfdr10 0\nforce_link_speed 0\nforce_link_speed_ext 0\n"
-            f"force_link_width 0\npartition_config_file {subnet.directory}/partitions.conf\n")
+            f"force_link_width 0\npartition_config_file {subnet.directory}/partitions.conf\n"
+            "sa_db_dump TRUE\n")
         env = {**subnet.environment(port), "OSM_TMP_DIR": str(self.directory),
                "OSM_CACHE_DIR": str(self.directory)}
         self.process = subprocess.Popen(
@@ -65,6 +66,15 @@ class OpenSM:
                 self.process.send_signal(signal.SIGHUP)
                 again = time.monotonic() + 0.5 + len(self._sim.place) / 1000
             time.sleep(0.005)
+
+    def subscriptions(self) -> list[tuple[int, int]]:
+        """The port GUID and the trap of each, from its own dump after a sweep."""
+        dump = self.directory / "opensm-sa.dump"
+        # The dump follows the line that tells of the sweep's end.
+        self.sweep()
+        self.sweep()
+        found = re.findall(r"subscriber_gid=\w+:(\w+) .* trap_num=(\w+)", dump.read_text())
+        return sorted((int(guid, 16), int(trap, 16)) for guid, trap in found)
 
     def stop(self) -> None:
         self.process.kill()

@@ -313,7 +313,7 @@ def test_the_default_p_key_is_found_wherever_it_is(bench):
     informs = bench.mads.record(attribute=wire.INFORM_INFO,
                                 when=lambda x: x.reply and x.request[79])
     bench.set_pkeys(device, [0x8001, 0x7fff, 0x8002])
-    wait_for(lambda: len(informs) >= 3, "a new subscription")
+    wait_for(lambda: len(informs) >= 4, "a new subscription")
     subnet.set_counters("host1", symbol_error=2)
     bench.rescan()
     assert bench.counters("host1")["symbol_error"] == 2

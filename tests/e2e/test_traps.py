@@ -13,7 +13,7 @@ from bench.host import UNTIMED, assert_told, report, status, told, wait_roles, w
 pytestmark = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
 DEBUG = pytest.mark.kernels("debug")
 
-TRAPS = {64, 65, 128}
+TRAPS = {64, 65, 128, 144}
 INFORM_INFO = {"mgmt_class": wire.SA, "attribute": wire.INFORM_INFO}
 # The guest calibrates its clock at boot, perhaps on a busy host.
 CLOCK_ERROR = 0.9
@@ -76,7 +76,7 @@ def test_it_subscribes_answers_and_hears_a_cable_go_and_return(bench):
     bench.subnet.plug("host2")
     assert_told(bench, "link_up switch0:3", "node_found host2")
 
-    wait_for(lambda: TRAPS == sa.traps_reported())
+    wait_for(lambda: {64, 65, 128} <= sa.traps_reported())
     sa.wait_answered(*(x.reply for x in sa.reports))
     wait_for(lambda: f"working, {len(sa.reports)} reports" in bench.ibfabric("status").stdout)
     assert bench.mads.device_sets() == []

@@ -10,7 +10,7 @@
 #include "wire/smp.h"
 
 #define FAKE_MAX_NODES	80
-#define FAKE_EVENTS	(IB_FABRIC_EVENT_PEER_CHANGED + 1)
+#define FAKE_EVENTS	(IB_FABRIC_EVENT_NODE_RENAMED + 1)
 #define FAKE_GUID(i)	(0x0002c90300000000ULL + 0x100 * (u64)(i))
 
 #define FAKE_MELLANOX	0xcb20	/* a device that has the FDR10 attribute */

@@ -439,6 +439,18 @@ static void decodes_and_answers_reports(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, msg.port_guid, trap == 66 ? 0 : 0x3132333435363738);
 	}
 
+	/* ib_types.h, ntc_144: a pad, the LID, a pad, OtherLocalChanges, a mask, ChangeFlags. */
+	mad[56 + 5] = 144;
+	mad[56 + 12] = 0x56;
+	mad[56 + 13] = 0x78;
+	for (trap = 0; trap < 4; trap++) {
+		mad[56 + 15] = trap >> 1;
+		mad[56 + 21] = 0x3e | (trap & 1);
+		ibf_sa_decode(mad, &msg);
+		KUNIT_EXPECT_EQ(test, msg.renamed_lid, trap == 3 ? 0x5678 : 0);
+		KUNIT_EXPECT_EQ(test, msg.lid, 0);
+	}
+
 	/* In a vendor's Notice, those bytes are a device ID. */
 	mad[56] = 0x01;
 	mad[56 + 5] = 0x80;

@@ -173,6 +173,7 @@ static void step(struct ibf_fabric *fabric)
 
 	ibf_engine_collect(fabric->engine);
 	take_reports(fabric);
+	s->topo.limited = ibf_is_limited_member(&fabric->trap.port);
 	wake_at = ibf_schedule_run(s);
 	if (s->sweep.blind) {
 		WRITE_ONCE(fabric->blind, true);
@@ -299,8 +300,9 @@ void ibf_fabric_name_port(struct ibf_fabric *fabric, const struct ibf_local_port
 	mutex_unlock(&fabric->work_lock);
 }
 
+/* If it succeeds, it takes over @sub, which may be NULL. */
 int ibf_fabric_attach(struct ibf_fabric *fabric, const struct ibf_local_port ports[IBF_LANES],
-		      const struct ibf_node_info *local)
+		      const struct ibf_node_info *local, struct ibf_subscription *sub)
 {
 	struct ibf_kick kick = { kick_owner, fabric };
 	struct ibf_transport *engine = ibf_engine_open(ports, &ibf_params, &fabric->stats, kick);
@@ -316,16 +318,17 @@ int ibf_fabric_attach(struct ibf_fabric *fabric, const struct ibf_local_port por
 		ibf_engine_close(engine);
 	} else {
 		fabric->engine = engine;
-		ibf_trap_start(&fabric->trap, &ports[IBF_LANE_PMA], kick);
+		ibf_trap_start(&fabric->trap, &ports[IBF_LANE_PMA], kick, sub);
 		ibf_fabric_kick(fabric);
 	}
 	mutex_unlock(&fabric->work_lock);
 	return ret;
 }
 
-/* On return the fabric holds nothing of any device. */
-void ibf_fabric_detach(struct ibf_fabric *fabric)
+/* On return the fabric holds nothing of any device. Returns what ibf_trap_stop() does. */
+struct ibf_subscription *ibf_fabric_detach(struct ibf_fabric *fabric)
 {
+	struct ibf_subscription *left = NULL;
 	const struct ibf_port_view *peer;
 
 	mutex_lock(&fabric->work_lock);
@@ -339,10 +342,11 @@ void ibf_fabric_detach(struct ibf_fabric *fabric)
 		ibf_schedule_stop(&fabric->schedule);
 		ibf_engine_close(fabric->engine);
 		fabric->engine = NULL;
-		ibf_trap_stop(&fabric->trap);
+		left = ibf_trap_stop(&fabric->trap);
 		WRITE_ONCE(fabric->blind, false);
 	}
 	mutex_unlock(&fabric->work_lock);
+	return left;
 }
 
 /* For a detached fabric that no other port can take over. Returns false if it was offline. */
@@ -422,7 +426,7 @@ err_put:
 	return NULL;
 }
 
-/* Waits for readers of its files, so the caller must not hold the role lock. */
+/* It is detached. This waits for readers of its files, so the caller must not hold the role lock. */
 void ibf_fabric_destroy(struct ibf_fabric *fabric)
 {
 	struct ibf_export *ex = &fabric->export;
@@ -430,7 +434,6 @@ void ibf_fabric_destroy(struct ibf_fabric *fabric)
 	/* A waiting rescan holds its file open, and a long sysfs update holds the worker. */
 	WRITE_ONCE(fabric->dying, true);
 	wake_up_all(&fabric->rescan_wait);
-	ibf_fabric_detach(fabric);
 
 	debugfs_remove(ex->debugfs);
 	ibf_sysfs_del(ex);

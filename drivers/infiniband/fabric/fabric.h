@@ -82,10 +82,10 @@ struct ibf_fabric *ibf_fabric_create(void);
 void ibf_fabric_destroy(struct ibf_fabric *fabric);
 void ibf_fabric_kick(struct ibf_fabric *fabric);
 int ibf_fabric_attach(struct ibf_fabric *fabric, const struct ibf_local_port ports[IBF_LANES],
-		      const struct ibf_node_info *local);
+		      const struct ibf_node_info *local, struct ibf_subscription *sub);
 void ibf_fabric_name_port(struct ibf_fabric *fabric, const struct ibf_local_port ports[IBF_LANES],
 			  const struct ibf_node_info *local);
-void ibf_fabric_detach(struct ibf_fabric *fabric);
+struct ibf_subscription *ibf_fabric_detach(struct ibf_fabric *fabric);
 bool ibf_fabric_go_offline(struct ibf_fabric *fabric);
 bool ibf_fabric_sweep_after(struct ibf_fabric *fabric, ktime_t time);
 s64 ibf_fabric_ask_rescan(struct ibf_fabric *fabric);

@@ -134,6 +134,62 @@ bool ibf_local_query(struct ibf_local *local)
 	return local->state != old_state;
 }
 
+static void kick_roles(void *unused)
+{
+	ibf_wake_roles();
+}
+
+/* For a claimed port. @sub may be NULL, and then @local too. */
+void ibf_local_keep_subscription(struct ibf_local *local, struct ibf_subscription *sub)
+{
+	if (!sub)
+		return;
+	ibf_ud_set_kick(sub->ud, (struct ibf_kick){ kick_roles });
+	mutex_lock(&local->hca->lock);
+	list_add(&sub->entry, &local->subscriptions);
+	mutex_unlock(&local->hca->lock);
+}
+
+/* For a claimed port. Returns NULL if it has none. */
+struct ibf_subscription *ibf_local_take_subscription(struct ibf_local *local)
+{
+	struct ibf_subscription *sub;
+
+	mutex_lock(&local->hca->lock);
+	sub = list_first_entry_or_null(&local->subscriptions, struct ibf_subscription, entry);
+	if (sub)
+		list_del(&sub->entry);
+	mutex_unlock(&local->hca->lock);
+	return sub;
+}
+
+/* Takes the next step with each, and waits for no answer. */
+void ibf_local_cancel_subscriptions(struct ibf_local *local)
+{
+	struct ibf_subscription *sub, *tmp;
+
+	if (local->state != IB_PORT_ACTIVE || !lock_device(local))
+		return;
+	list_for_each_entry_safe(sub, tmp, &local->subscriptions, entry) {
+		if (!ibf_subscription_cancel(sub))
+			continue;
+		list_del(&sub->entry);
+		ibf_subscription_free(sub);
+	}
+	unlock_device(local);
+}
+
+/* The device or the module is going, so this is the last chance. */
+static void end_subscriptions(struct ibf_local *local)
+{
+	struct ibf_subscription *sub;
+
+	while ((sub = ibf_local_take_subscription(local))) {
+		ibf_subscription_cancel_sync(sub);
+		ibf_subscription_free(sub);
+	}
+}
+
 struct probe {
 	struct ibf_local *local;
 	struct completion kicked;
@@ -254,6 +310,7 @@ static int add_device(struct ib_device *device)
 		local = &hca->ports[hca->nr_ports++];
 		kref_get(&hca->ref);
 		local->hca = hca;
+		INIT_LIST_HEAD(&local->subscriptions);
 		local->port = (struct ibf_local_port){ device, num };
 		local->has_smi = ib_mads && rdma_cap_ib_smi(device, num);
 		local->has_gsi = ib_mads && rdma_protocol_ib(device, num);
@@ -277,6 +334,7 @@ static int add_device(struct ib_device *device)
 static void remove_device(struct ib_device *device, void *client_data)
 {
 	struct ibf_hca *hca = client_data;
+	struct ibf_local *local;
 	bool claimed;
 
 	ib_unregister_event_handler(&hca->handler);
@@ -287,6 +345,8 @@ static void remove_device(struct ib_device *device, void *client_data)
 	mutex_unlock(&hca->lock);
 	if (claimed)
 		release_claims();
+	for_each_port_of(local, hca)
+		end_subscriptions(local);
 
 	kref_put(&hca->ref, hca_free);
 	ibf_wake_roles();

@@ -8,6 +8,7 @@
 
 struct ibf_fabric;
 struct ibf_hca;
+struct ibf_subscription;
 
 enum ibf_role {
 	IBF_ROLE_NOT_INFINIBAND,
@@ -39,6 +40,7 @@ enum ibf_role {
  * @changed_at: when it last changed, failed, or dropped out of a fabric's sight
  * @role: what it does
  * @fabric: the one that it observes, or stands by for
+ * @subscriptions: that no fabric uses, and the SA may still hold; under its device's lock
  */
 struct ibf_local {
 	struct list_head entry;
@@ -53,6 +55,7 @@ struct ibf_local {
 	ktime_t retry_at, changed_at;
 	enum ibf_role role;
 	struct ibf_fabric *fabric;
+	struct list_head subscriptions;
 };
 
 int ibf_locals_init(void (*release)(void));
@@ -66,5 +69,9 @@ void ibf_local_unclaim(struct ibf_local *local);
 bool ibf_local_name(struct ibf_local *local, char name[IB_DEVICE_NAME_MAX]);
 bool ibf_local_query(struct ibf_local *local);
 int ibf_local_probe(struct ibf_local *local);
+
+void ibf_local_keep_subscription(struct ibf_local *local, struct ibf_subscription *sub);
+struct ibf_subscription *ibf_local_take_subscription(struct ibf_local *local);
+void ibf_local_cancel_subscriptions(struct ibf_local *local);
 
 #endif

@@ -120,7 +120,7 @@ static void dismiss_observer(struct ibf_fabric *fabric)
 
 	if (!role->observer)
 		return;
-	ibf_fabric_detach(fabric);
+	ibf_local_keep_subscription(role->partner, ibf_fabric_detach(fabric));
 	unclaim_ports(role->observer, role->partner);
 	role->observer->role = IBF_ROLE_WAITING;
 	role->observer = NULL;
@@ -165,9 +165,14 @@ static bool appoint(struct ibf_fabric *fabric, struct ibf_local *local)
 	int ret = -ENODEV;
 
 	if (claim_ports(local, &partner, ports)) {
-		ret = ibf_fabric_attach(fabric, ports, &local->info);
-		if (ret)
+		struct ibf_subscription *sub;
+
+		sub = partner ? ibf_local_take_subscription(partner) : NULL;
+		ret = ibf_fabric_attach(fabric, ports, &local->info, sub);
+		if (ret) {
+			ibf_local_keep_subscription(partner, sub);
 			unclaim_ports(local, partner);
+		}
 	}
 	if (ret) {
 		note_failure(local, ret);
@@ -496,6 +501,8 @@ static void update_work(struct work_struct *work)
 	for_each_local(local)
 		if (local->role >= IBF_ROLE_FAILED && local->role != IBF_ROLE_OBSERVER)
 			place_local(local);
+	for_each_local(local)
+		ibf_local_cancel_subscriptions(local);
 	retire_expired(&retired);
 	add_placeholder();
 	for_each_fabric(fabric)
@@ -513,7 +520,7 @@ static int local_ports_show(struct seq_file *m, void *v)
 		[IBF_ROLE_NO_SMI]	= "no QP0: of use only beside an SMI device",
 		[IBF_ROLE_NOT_SELECTED]	= "unused: not in the ports parameter",
 		[IBF_ROLE_NO_KEYS]	= "waiting: for 'ibfabric keys load' (await_keys)",
-		[IBF_ROLE_MUTE]		= "unused: refuses SMPs (a restricted VF, or m_key)",
+		[IBF_ROLE_MUTE]		= "unused: refuses SMPs (a restricted VF, SMP firewall, m_key)",
 		[IBF_ROLE_DOWN]		= "unused: link down",
 		[IBF_ROLE_FAILED]	= "failed: it, or its switch, stopped answering",
 		[IBF_ROLE_WAITING]	= "waiting: for a sweep that may reach it",

@@ -145,6 +145,8 @@ enum ib_fabric_node_attr {
 	IB_FABRIC_NODE_A_MCAST_FDB_CAP,	/* u16 */
 	IB_FABRIC_NODE_A_MCAST_FDB_TOP,	/* u16 */
 	IB_FABRIC_NODE_A_PARTITION_ENFORCEMENT_CAP, /* u16 */
+	/* Only while DESC is a factory description, and the node has had a real one. */
+	IB_FABRIC_NODE_A_KEPT_DESC,	/* string: the last real one; as DESC */
 
 	__IB_FABRIC_NODE_A_MAX,
 	IB_FABRIC_NODE_A_MAX = __IB_FABRIC_NODE_A_MAX - 1
@@ -221,7 +223,7 @@ enum ib_fabric_event_attr {
 	/* Node and link events. */
 	IB_FABRIC_EVENT_A_NODE_GUID,	/* u64 */
 	IB_FABRIC_EVENT_A_NODE_TYPE,	/* u8 */
-	IB_FABRIC_EVENT_A_NODE_DESC,	/* string: raw, untrusted bytes */
+	IB_FABRIC_EVENT_A_NODE_DESC,	/* string: raw, untrusted; the kept one, if any */
 	/* Link events. The peer is absent if it never answered. */
 	IB_FABRIC_EVENT_A_PORT,		/* u8 */
 	IB_FABRIC_EVENT_A_PEER_GUID,	/* u64 */
@@ -238,6 +240,7 @@ enum ib_fabric_event_attr {
 	IB_FABRIC_EVENT_A_SWITCH_LOST,	/* flag: IB_CAUSE=switch_lost */
 	IB_FABRIC_EVENT_A_FLAPS,	/* u32, link_flap: outages that no sweep saw */
 	IB_FABRIC_EVENT_A_VARIABLES,	/* binary: KEY=value strings, each with its NUL */
+	IB_FABRIC_EVENT_A_OLD_DESC,	/* string, node_renamed */
 
 	__IB_FABRIC_EVENT_A_MAX,
 	IB_FABRIC_EVENT_A_MAX = __IB_FABRIC_EVENT_A_MAX - 1
@@ -259,6 +262,7 @@ enum ib_fabric_traps {
 	IB_FABRIC_TRAPS_REFUSED,	/* by the SA */
 	IB_FABRIC_TRAPS_SILENT,		/* the SA does not answer */
 	IB_FABRIC_TRAPS_UNAVAILABLE,	/* the local device gives no UD QP */
+	IB_FABRIC_TRAPS_LIMITED,	/* subscribed, but told nothing of limited members */
 };
 
 enum ib_fabric_node_type {
@@ -312,6 +316,7 @@ enum ib_fabric_pma_status {
 	IB_FABRIC_PMA_TIMEOUT,
 	IB_FABRIC_PMA_REFUSED,
 	IB_FABRIC_PMA_WRONG_LID,	/* its LID leads to another port */
+	IB_FABRIC_PMA_LIMITED,		/* not asked: neither port has the full default P_Key */
 };
 
 enum ib_fabric_counter {
@@ -354,6 +359,7 @@ enum ib_fabric_event_type {
 	IB_FABRIC_EVENT_LINK_FLAP,
 	IB_FABRIC_EVENT_LINK_RATE,
 	IB_FABRIC_EVENT_PEER_CHANGED,
+	IB_FABRIC_EVENT_NODE_RENAMED,
 };
 
 #endif /* _UAPI_RDMA_IB_FABRIC_H */

@@ -118,7 +118,8 @@ static void check_unreadable(struct check *c)
 		unsigned int ports = 0;
 
 		for_each_port(p, n) {
-			if (port_linked(p) && pma_failure_text(p->pma_status) && !p->pma_unsent) {
+			if (port_linked(p) && pma_failure_text(p->pma_status) &&
+			    !port_counters_unasked(p)) {
 				why = pma_failure_text(p->pma_status);
 				ports++;
 			}

@@ -6,6 +6,7 @@
 /* tests/tool/test_check_options.py holds this against the rules. */
 static const char * const kinds[] = {
 	"best_rate_unknown",
+	"counters_limited",
 	"counters_pending",
 	"counters_unreadable",
 	"counters_unsent",

@@ -50,6 +50,11 @@ static bool counters_unsent(const struct port *p)
 	return p->pma_unsent && port_linked(p);
 }
 
+static bool counters_limited(const struct port *p)
+{
+	return p->pma_status == IB_FABRIC_PMA_LIMITED && port_linked(p);
+}
+
 const struct unseen unseen_table[] = {
 	{ SEV_WARNING, "ports_unread", "node", "with unread ports, which may hide more nodes",
 	  .is = state_unread, .by_node = true },
@@ -61,6 +66,9 @@ const struct unseen unseen_table[] = {
 	{ SEV_WARNING, "counters_unsent", "node",
 	  "whose counter queries were not sent from this host; check its own port",
 	  .is = counters_unsent, .by_node = true },
+	{ SEV_WARNING, "counters_limited", "node",
+	  "whose counters are out of reach: make this host a full member of the default partition",
+	  .is = counters_limited, .by_node = true },
 	{ SEV_WARNING, "rate_unknown", "link", "of unknown rate", .is = rate_unknown },
 	{ SEV_OK, "best_rate_unknown", "link", "whose best rate is unknown",
 	  .is = best_rate_unknown },
@@ -101,6 +109,16 @@ size_t unseen_count(const struct unseen *u, const struct fabric *f)
 	return count;
 }
 
+/* Our own adapter may drop the SMPs, and the switch be well. */
+static const char *cause_str(const struct port *p)
+{
+	const struct fabric *f = p->node->fabric;
+
+	if (!p->peer_silent || node_is_switch(p->node) || p->node->guid != f->node_guid)
+		return "";
+	return "; this host's own link: its adapter may have an SMP firewall, or the switch an M_Key";
+}
+
 static void report_node(struct check *c, struct group *group, const struct unseen *u,
 			const struct node *n)
 {
@@ -113,7 +131,8 @@ static void report_node(struct check *c, struct group *group, const struct unsee
 	}
 	for_each_port(p, n) {
 		if (count && u->is(p))
-			finding_item(group_finding(c, group), NULL, p, "%s", link_str(p));
+			finding_item(group_finding(c, group), NULL, p, "%s%s", link_str(p),
+				     cause_str(p));
 	}
 }
 

@@ -12,6 +12,7 @@ static const struct event_kind kinds[] = {
 	[IB_FABRIC_EVENT_LINK_FLAP] = { "link_flap", ABOUT_LINK, NEWS_MIXED },
 	[IB_FABRIC_EVENT_LINK_RATE] = { "link_rate", ABOUT_LINK, NEWS_MIXED },
 	[IB_FABRIC_EVENT_PEER_CHANGED] = { "peer_changed", ABOUT_LINK, NEWS_MIXED },
+	[IB_FABRIC_EVENT_NODE_RENAMED] = { "node_renamed", ABOUT_NODE, NEWS_MIXED },
 };
 
 const struct event_kind *event_kind(unsigned int type)

@@ -14,7 +14,7 @@ struct event {
 	u8 type, node_type, peer_type, port, peer_port;
 	u8 state, old_state, width, speed, old_width, old_speed, degraded;
 	bool held_back, switch_lost;
-	char node_desc[65], peer_desc[65];	/* raw */
+	char node_desc[65], peer_desc[65], old_desc[65];	/* raw */
 };
 
 struct event_kind {

@@ -15,6 +15,7 @@ void fabrics_free(struct fabric *list)
 		for_each_node(n, f) {
 			free(n->route);
 			free(n->desc);
+			free(n->factory_desc);
 			free(n->name);
 		}
 		for_each_fabric_port(p, f) {

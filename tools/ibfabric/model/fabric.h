@@ -71,6 +71,7 @@ struct node {
 	struct port *ports;		/* those known, by number; a switch's start at 0 */
 	struct route *route;		/* NULL: unknown */
 	char *desc;			/* raw and untrusted: never print it as it is */
+	char *factory_desc;		/* what it says while @desc is a kept one; else NULL */
 	char *name;			/* mapped name, else description, else GUID; clean */
 	u64 guid, sys_image_guid;
 	u64 last_seen;			/* Unix seconds */
@@ -164,6 +165,12 @@ static inline bool node_is_switch(const struct node *n)
 	return n->type == IB_FABRIC_NODE_SWITCH;
 }
 
+/* What the node itself says just now; raw. */
+static inline const char *node_own_desc(const struct node *n)
+{
+	return n->factory_desc ?: n->desc;
+}
+
 /* Its present state is known. */
 static inline bool fabric_watched(const struct fabric *f)
 {
@@ -197,6 +204,12 @@ bool port_leads(const struct port *p);
 bool port_counters_fresh(const struct port *p);
 /* False also when the last read failed: the module then keeps the gains before it. */
 bool port_gains_current(const struct port *p);
+
+/* This host did not ask for the counters, or could not: the port is not to blame. */
+static inline bool port_counters_unasked(const struct port *p)
+{
+	return p->pma_unsent || p->pma_status == IB_FABRIC_PMA_LIMITED;
+}
 
 static inline bool port_has_counter(const struct port *p, unsigned int counter)
 {

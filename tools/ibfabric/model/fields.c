@@ -105,6 +105,7 @@ static const struct field node_rows[] = {
 	{ FIELD(IB_FABRIC_NODE_A_MCAST_FDB_TOP, node, mcast_fdb_top) },
 	{ FIELD(IB_FABRIC_NODE_A_PARTITION_ENFORCEMENT_CAP, node, partition_enforcement_cap) },
 	{ .attr = IB_FABRIC_NODE_A_DESC },
+	{ .attr = IB_FABRIC_NODE_A_KEPT_DESC },
 	{ .attr = IB_FABRIC_NODE_A_ROUTE },
 	{ .attr = IB_FABRIC_NODE_A_ENTRY_PORT },
 };
@@ -171,6 +172,7 @@ static const struct field event_rows[] = {
 	{ FIELD(IB_FABRIC_EVENT_A_NODE_GUID, event, node_guid) },
 	{ FIELD(IB_FABRIC_EVENT_A_NODE_TYPE, event, node_type) },
 	{ FIELD(IB_FABRIC_EVENT_A_NODE_DESC, event, node_desc) },
+	{ FIELD(IB_FABRIC_EVENT_A_OLD_DESC, event, old_desc) },
 	{ FIELD(IB_FABRIC_EVENT_A_PORT, event, port) },
 	{ FIELD(IB_FABRIC_EVENT_A_PEER_GUID, event, peer_guid) },
 	{ FIELD(IB_FABRIC_EVENT_A_PEER_TYPE, event, peer_type) },

@@ -131,6 +131,8 @@ static const struct outcome trap_states[] = {
 	[IB_FABRIC_TRAPS_REFUSED] = { "refused", "the subnet manager refused" },
 	[IB_FABRIC_TRAPS_SILENT] = { "silent", "the subnet manager does not answer" },
 	[IB_FABRIC_TRAPS_UNAVAILABLE] = { "unavailable", "the adapter gives no queue pair" },
+	[IB_FABRIC_TRAPS_LIMITED] = { "limited",
+		"a limited member of the default partition is told nothing of others like it" },
 };
 
 const char *traps_name(unsigned int traps)
@@ -149,6 +151,7 @@ static const struct outcome pma_statuses[] = {
 	[IB_FABRIC_PMA_TIMEOUT] = { "timeout", "no answer" },
 	[IB_FABRIC_PMA_REFUSED] = { "refused", "refused" },
 	[IB_FABRIC_PMA_WRONG_LID] = { "wrong_lid", "its LID leads to another port" },
+	[IB_FABRIC_PMA_LIMITED] = { "limited", "not asked, for want of a full P_Key" },
 };
 
 const char *pma_failure_text(unsigned int status)

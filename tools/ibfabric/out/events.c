@@ -22,6 +22,9 @@ static const char *detail_str(const struct event *e)
 	case IB_FABRIC_EVENT_NODE_LOST:
 	case IB_FABRIC_EVENT_NODE_FOUND:
 		return strf(" (%s " GUID_FMT ")", node_type_name(e->node_type), e->node_guid);
+	case IB_FABRIC_EVENT_NODE_RENAMED:
+		return strf(" (%s " GUID_FMT ", was \"%s\")", node_type_name(e->node_type),
+			    e->node_guid, clean_str(e->old_desc));
 	case IB_FABRIC_EVENT_LINK_DOWN:
 		return strf(" (%s%s)", state_name(e->state), e->switch_lost ? ", switch lost" : "");
 	case IB_FABRIC_EVENT_LINK_UP:
@@ -87,6 +90,10 @@ void print_event(const struct event *e, bool several_fabrics)
 		print_str("cause", NULL, e->switch_lost ? "switch_lost" : "link");
 	if (e->type == IB_FABRIC_EVENT_LINK_FLAP)
 		print_u64("flaps", NULL, e->flaps);
+	if (e->type == IB_FABRIC_EVENT_NODE_RENAMED) {
+		print_str("description", NULL, clean_str(e->node_desc));
+		print_str("old_description", NULL, clean_str(e->old_desc));
+	}
 	if (e->type == IB_FABRIC_EVENT_OVERFLOW)
 		print_u64("dropped", NULL, e->dropped);
 	print_cell("detail", detail_str(e));

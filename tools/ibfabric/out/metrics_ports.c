@@ -104,7 +104,7 @@ static void select_device(struct selection *s, struct row *rows, size_t count)
 			unsent = true;
 		else if (p->pma_status == IB_FABRIC_PMA_TIMEOUT)
 			timeout = true;
-		else if (pma_failure_text(p->pma_status))
+		else if (pma_failure_text(p->pma_status) && !port_counters_unasked(p))
 			error = true;
 	}
 	best->error = error;

@@ -25,7 +25,7 @@ static void print_row(const struct node *n)
 	print_cell("NOTE", note);
 	print_node_members(n);
 	print_str("fabric", "FABRIC", n->fabric->name);
-	print_str("description", NULL, clean_str(n->desc));
+	print_str("description", NULL, clean_str(node_own_desc(n)));
 	print_guid("sys_image_guid", NULL, n->sys_image_guid);
 	print_u64("vendor_id", NULL, n->vendor_id);
 	print_u64("device_id", NULL, n->device_id);

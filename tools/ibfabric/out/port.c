@@ -92,8 +92,8 @@ static void print_identity(const struct port *p)
 	print_cell("place", port_place(p));
 	print_cell("node", strf("%s " GUID_FMT " in ", node_type_name(n->type), n->guid));
 	print_str("fabric", "node", n->fabric->name);
-	if (n->mapped)
-		print_cell("description", clean_str(n->desc));
+	if (n->mapped || n->factory_desc)
+		print_cell("description", clean_str(node_own_desc(n)));
 	print_cell("address", "port GUID ");
 	print_guid("port_guid", "address", p->guid);
 	print_cell("address", strf(", LID %u", p->lid));

@@ -104,14 +104,20 @@ void decode_fabric(const struct nlmsghdr *nlh, struct fabric *f)
 	snprintf(f->name, sizeof(f->name), "fabric%u", f->index);
 }
 
+static char *decode_text(const struct nlattr *attr)
+{
+	return must(attr ? strndup(mnl_attr_get_str(attr), mnl_attr_get_payload_len(attr)) :
+			   strdup(""));
+}
+
 void decode_node(const struct nlmsghdr *nlh, struct node *n)
 {
-	const struct nlattr *attrs[__IB_FABRIC_NODE_A_MAX] = {}, *desc;
+	const struct nlattr *attrs[__IB_FABRIC_NODE_A_MAX] = {}, *kept;
 
 	decode(nlh, &node_fields, n, attrs, ARRAY_SIZE(attrs));
-	desc = attrs[IB_FABRIC_NODE_A_DESC];
-	n->desc = must(desc ? strndup(mnl_attr_get_str(desc), mnl_attr_get_payload_len(desc)) :
-			      strdup(""));
+	kept = attrs[IB_FABRIC_NODE_A_KEPT_DESC];
+	n->desc = decode_text(kept ?: attrs[IB_FABRIC_NODE_A_DESC]);
+	n->factory_desc = kept ? decode_text(attrs[IB_FABRIC_NODE_A_DESC]) : NULL;
 	n->route = decode_route(attrs[IB_FABRIC_NODE_A_ROUTE], attrs[IB_FABRIC_NODE_A_ENTRY_PORT]);
 }
 

@@ -2,6 +2,7 @@
 #include <linux/sched.h>
 
 #include "discover/derive.h"
+#include "discover/name.h"
 #include "discover/route.h"
 
 static bool speaks_for_itself(const struct ibf_port *port)
@@ -166,6 +167,7 @@ void ibf_derive_node_facts(struct ibf_topology *topo, struct ibf_node *node, tim
 	memcpy(facts, old, sizeof(*facts));
 	memcpy(&facts->info, &node->info, sizeof(facts->info));
 	memcpy(&facts->extra, &node->extra, sizeof(facts->extra));
+	strscpy_pad(facts->kept_desc, ibf_kept_desc(node) ?: "", sizeof(facts->kept_desc));
 	facts->reachable = node->commit.reachable;
 	facts->conflict = node->twins;
 	facts->info.port = facts->reachable ? derive_route(topo, node, &facts->route) :

@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "discover/diff.h"
+#include "discover/name.h"
 #include "discover/outage.h"
 
 #define UNKNOWN	IB_FABRIC_PORT_UNKNOWN
@@ -50,7 +51,7 @@ static void copy_end(struct ibf_event_end *end, const struct ibf_node *node)
 {
 	end->guid = node->info.guid;
 	end->type = node->info.type;
-	memcpy(end->desc, node->extra.desc, sizeof(end->desc));
+	memcpy(end->desc, ibf_node_name(node), sizeof(end->desc));
 }
 
 static struct ibf_event *add_event(struct diff *d, u8 type, enum rank rank,
@@ -345,6 +346,23 @@ static enum rank rank_of(const struct ibf_node *node)
 	return ibf_is_switch(node) ? RANK_SWITCH : RANK_OTHER;
 }
 
+/* The first reading of a description is no change. */
+static void diff_name(struct diff *d, struct ibf_node *node)
+{
+	struct ibf_node_history *history = &node->history;
+	const char *name = ibf_node_name(node);
+	struct ibf_event *event = NULL;
+
+	if (strcmp(name, history->name)) {
+		if (history->named)
+			event = add_event(d, IB_FABRIC_EVENT_NODE_RENAMED, RANK_OTHER, node);
+		if (event)
+			memcpy(event->peer.desc, history->name, sizeof(history->name));
+		memcpy(history->name, name, sizeof(history->name));
+	}
+	history->named = ibf_desc_was_read(node);
+}
+
 static void diff_loss(struct diff *d, struct ibf_node *node)
 {
 	if (node->history.was_reachable && !node->commit.reachable) {
@@ -383,8 +401,10 @@ void ibf_diff(struct ibf_topology *topo, struct ibf_commit *commit)
 				diff_link(&d, port);
 		cond_resched();
 	}
-	list_for_each_entry(node, &topo->dirty, commit.dirty)
+	list_for_each_entry(node, &topo->dirty, commit.dirty) {
+		diff_name(&d, node);
 		diff_loss(&d, node);
+	}
 
 	for (rank = 0; rank < RANKS; rank++)
 		list_splice_tail(&d.events[rank], &commit->news.events);

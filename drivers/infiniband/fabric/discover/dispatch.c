@@ -52,12 +52,18 @@ static bool send_one(struct ibf_dispatch *d, enum ibf_lane lane)
 	return false;
 }
 
+static void fill_window(struct ibf_dispatch *d, enum ibf_lane lane)
+{
+	while (!d->sweep->blind && send_one(d, lane))
+		cond_resched();
+}
+
 /* Sends until the windows are full, or nobody has more to send. */
 void ibf_dispatch(struct ibf_dispatch *d)
 {
-	enum ibf_lane lane;
-
-	for (lane = 0; lane < IBF_LANES; lane++)
-		while (!d->sweep->blind && send_one(d, lane))
-			cond_resched();
+	fill_window(d, IBF_LANE_SMP);
+	fill_window(d, IBF_LANE_PMA);
+	/* That begins the round's jobs, and a limited member's open with an SMP. */
+	if (d->sweep->topo->limited)
+		fill_window(d, IBF_LANE_SMP);
 }

@@ -30,6 +30,7 @@
  * @pass: whole sweeps begun
  * @routes_stale: a link between switches came or went
  * @route_broken: a visit may be running on a route that is gone
+ * @awaits_names: some node has a name_tick
  * @blind: the local port is of no use. Nothing found since the last commit counts.
  */
 struct ibf_sweep {
@@ -41,7 +42,7 @@ struct ibf_sweep {
 	struct list_head triggers[2], claims, settling;
 	u64 clock;
 	u32 pass;
-	bool routes_stale, route_broken, blind;
+	bool routes_stale, route_broken, awaits_names, blind;
 };
 
 void ibf_queue_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, bool urgent);

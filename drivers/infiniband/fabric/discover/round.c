@@ -3,6 +3,9 @@
  * A PMA's reply does not say whose it is, and LIDs move. So a job keeps its
  * readings to itself until a NodeInfo, sent to the same LID after them, has
  * come back from the right port.
+ *
+ * Between limited members of the default partition, each query would be a P_Key
+ * violation. SMPs are exempt, so a limited observer first reads the P_KeyTable.
  */
 #include <linux/sched.h>
 #include <linux/slab.h>
@@ -13,6 +16,8 @@
 
 #define MAX_JOBS	256
 #define MAX_REDIRECTS	3
+/* A device may claim 2,048. Real ones have 4, and the default key in the first. */
+#define MAX_PKEY_BLOCKS	8
 /* An agent that has answered is allowed this many timeouts in one round. */
 #define MAX_TIMEOUTS	2
 
@@ -25,7 +30,7 @@ struct sample {
 
 /**
  * struct job - the counters behind one LID
- * @entry: in one of the round's lists, unless its NodeInfo is under way
+ * @entry: in one of the round's lists, unless an SMP of it is under way
  * @round: its round
  * @owner: the port that has the LID
  * @to: where the agent is, after any redirection
@@ -36,6 +41,8 @@ struct sample {
  * @epoch: of the topology at that time
  * @status: what to tell of ports that were not read
  * @unsent: the last query that got no answer never left this host
+ * @asks_pkeys: the port's membership is still to be found
+ * @pkey_block: in this block of its table
  * @asks_class: ClassPortInfo is still to be sent
  * @answered: the agent is there, so two queries may be under way
  * @halted: nothing more is sent to the agent
@@ -57,8 +64,8 @@ struct job {
 	u16 lid;
 	u32 epoch;
 	u8 status;
-	bool unsent, asks_class, answered, halted;
-	u8 redirects, timeouts, in_flight;
+	bool unsent, asks_pkeys, asks_class, answered, halted;
+	u8 pkey_block, redirects, timeouts, in_flight;
 	unsigned int cursor, nr_samples;
 	struct sample samples[];
 };
@@ -205,8 +212,15 @@ static bool job_start(struct ibf_round *round, struct ibf_port *owner, bool refr
 
 	owner->node->work.pins++;
 	round->nr_jobs++;
-	list_add_tail(&job->entry, &round->reading);
+	owner->agent.is_full &= round->sweep->topo->limited && !job->asks_class;
+	job->asks_pkeys = round->sweep->topo->limited && !owner->agent.is_full;
+	list_add_tail(&job->entry, job->asks_pkeys ? &round->proving : &round->reading);
 	return true;
+}
+
+static bool is_barred(const struct ibf_topology *topo, const struct ibf_port *owner)
+{
+	return topo->limited && owner->agent.status == IB_FABRIC_PMA_LIMITED;
 }
 
 static struct ibf_port *next_owner(struct ibf_round *round)
@@ -243,8 +257,9 @@ static bool start_next_job(struct ibf_round *round)
 			/* It may come back with other firmware. */
 			memset(agent, 0, sizeof(*agent));
 			pass_over(round, owner, IB_FABRIC_PMA_IDLE);
-		} else if (agent->skip && agent->lid == owner->view.facts.lid && !refresh) {
-			agent->skip--;
+		} else if ((agent->skip || is_barred(round->sweep->topo, owner)) &&
+			   agent->lid == owner->view.facts.lid && !refresh) {
+			agent->skip -= agent->skip > 0;
 			pass_over(round, owner, agent->status);
 		} else if (job_start(round, owner, refresh)) {
 			started = true;
@@ -310,8 +325,9 @@ static void note_agent(struct job *job, bool proven)
 {
 	struct ibf_port *owner = job->owner;
 	struct ibf_agent *agent = &owner->agent;
+	bool barred = job->status == IB_FABRIC_PMA_LIMITED;
 
-	if (proven || agent->lid != job->lid) {
+	if (proven || barred || agent->lid != job->lid) {
 		agent->misses = 0;
 		agent->skip = 0;
 	}
@@ -324,10 +340,13 @@ static void note_agent(struct job *job, bool proven)
 		return;
 	}
 
+	agent->has_caps = false;
+	if (barred)
+		return;
+
 	/* The LID may have moved, or the host hung: a quiet sweep would not notice. */
 	if (!agent->misses)
 		ibf_trigger_port(job->round->sweep, owner, IBF_WANT_LOOK, false);
-	agent->has_caps = false;
 	agent->skip = ibf_back_off(&agent->misses);
 }
 
@@ -398,6 +417,33 @@ static void proof_complete(struct ibf_query *q)
 	else
 		proven = true;
 	job_finish(job, proven);
+}
+
+static void pkeys_complete(struct ibf_query *q)
+{
+	struct job *job = q->owner;
+	unsigned int size = job->owner->node->info.partition_cap;
+	bool refused = q->result == IBF_UNSUPPORTED || q->result == IBF_REFUSED;
+
+	if (!query_returned(job))
+		return;
+
+	/* Where there is no table to read, only a query can tell. */
+	if (q->result == IBF_OK ? ibf_smp_has_pkey(ibf_query_data(q), IB_DEFAULT_PKEY_FULL) :
+				  refused && !job->pkey_block) {
+		job->asks_pkeys = false;
+		job->owner->agent.is_full = true;
+		list_add_tail(&job->entry, &job->round->reading);
+	} else if (q->result != IBF_OK && !refused) {
+		note_failure(job, q->result);
+		job_finish(job, false);
+	} else if (!refused && ++job->pkey_block < MAX_PKEY_BLOCKS &&
+		   job->pkey_block * IBF_PKEYS_PER_BLOCK < size) {
+		list_add(&job->entry, &job->round->proving);
+	} else {
+		job->status = IB_FABRIC_PMA_LIMITED;
+		job_finish(job, false);
+	}
 }
 
 static void ask_again(struct job *job, const struct ibf_query *q)
@@ -553,7 +599,8 @@ bool ibf_round_next_pma(struct ibf_round *round, struct ibf_query *q)
 		if (job_next(job, q))
 			return true;
 	while (start_next_job(round))
-		if (job_next(list_last_entry(&round->reading, struct job, entry), q))
+		if (!list_empty(&round->reading) &&
+		    job_next(list_last_entry(&round->reading, struct job, entry), q))
 			return true;
 	return false;
 }
@@ -569,8 +616,14 @@ bool ibf_round_next_smp(struct ibf_round *round, struct ibf_query *q)
 		address_job_query(job, q);
 		q->to.lid = job->lid;
 		q->to_guid = job->owner->guid;
-		q->attr = IBF_SMP(NODE_INFO_BY_LID);
-		q->complete = proof_complete;
+		if (job->asks_pkeys) {
+			q->attr = IBF_SMP(PKEY_TABLE_BY_LID);
+			q->modifier = job->pkey_block;
+			q->complete = pkeys_complete;
+		} else {
+			q->attr = IBF_SMP(NODE_INFO_BY_LID);
+			q->complete = proof_complete;
+		}
 		return true;
 	}
 	return false;

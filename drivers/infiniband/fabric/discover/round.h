@@ -11,7 +11,7 @@
  * @sweep: gets a trigger wherever the counters tell of a change
  * @refresh: whose ClassPortInfo is read again, and whose back-off is cut short
  * @reading: jobs that send PMA queries
- * @proving: jobs that wait to send their NodeInfo
+ * @proving: jobs that wait to send an SMP: for the P_KeyTable, or their NodeInfo
  * @pool: memory of jobs that have ended, while there are more to begin
  * @nr_jobs: all jobs
  * @next_guid: the node at which to go on

@@ -3,6 +3,7 @@
 
 #include "discover/derive.h"
 #include "discover/diff.h"
+#include "discover/name.h"
 #include "discover/publish.h"
 #include "discover/schedule.h"
 #include "discover/trigger.h"
@@ -199,6 +200,13 @@ static bool try_triggers(struct ibf_schedule *s)
 	if (!delay || is_due(s, p->rechecked, delay)) {
 		ibf_trigger_settling(sweep);
 		p->rechecked = s->now;
+	}
+	if (!sweep->awaits_names || p->discovering) {
+		p->names_read = s->now;
+	} else if (is_due(s, p->names_read, IBF_NAME_TICK_MS)) {
+		ibf_name_tick(sweep);
+		p->names_read = s->now;
+		return true;
 	}
 
 	if (urgent_triggers_may_join(s) && is_due(s, p->urgent_admitted, GATHER_MS)) {

@@ -56,6 +56,7 @@ struct ibf_cycle {
  * @urgent_admitted: when some were last admitted
  * @exploring_since: since when their commit has waited for new nodes; else 0
  * @rechecked: when links on their way up were last read, or none was
+ * @names_read: when factory descriptions last had their tick, or none waited for one
  * @trap_cost: MADs that Reports may cause
  * @rescan: how far the oldest waiting rescan has come
  * @rescan_ticket: the last ticket that it serves
@@ -63,7 +64,7 @@ struct ibf_cycle {
 struct ibf_progress {
 	struct ibf_cycle sweep, round;
 	bool discovering, uncommitted, flooded;
-	ktime_t urgent_began, urgent_admitted, exploring_since, rechecked;
+	ktime_t urgent_began, urgent_admitted, exploring_since, rechecked, names_read;
 	struct ibf_bucket trap_cost;
 	enum {
 		IBF_RESCAN_IDLE,

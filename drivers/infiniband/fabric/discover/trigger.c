@@ -64,6 +64,27 @@ static void trigger_end_port(struct ibf_sweep *sweep, u64 guid)
 	}
 }
 
+/* @port is one that has a LID. No commit waits for a host that is still booting. */
+void ibf_trigger_desc(struct ibf_sweep *sweep, struct ibf_port *port)
+{
+	ibf_trigger_port(sweep, port, ibf_port_is_visited(port) ?
+			 IBF_WANT_READ | IBF_WANT_REFRESH : IBF_WANT_LOOK, false);
+}
+
+static void trigger_renamed(struct ibf_sweep *sweep, u16 lid)
+{
+	struct ibf_node *node;
+	struct ibf_port *port;
+
+	ibf_for_each_node_from(node, sweep->topo, 0) {
+		port = ibf_next_port(node, 0);
+		while (port && !(port->info.lid == lid && ibf_port_is_reached(port)))
+			port = ibf_is_switch(node) ? NULL : ibf_next_port(node, port->num + 1);
+		if (port)
+			ibf_trigger_desc(sweep, port);
+	}
+}
+
 /* Returns about how many MADs the Report is going to cost. */
 unsigned int ibf_trigger_trap(struct ibf_sweep *sweep, const struct ibf_sa_message *msg)
 {
@@ -71,6 +92,10 @@ unsigned int ibf_trigger_trap(struct ibf_sweep *sweep, const struct ibf_sa_messa
 		return trigger_switch(sweep, msg->lid) + ROUTE_COST;
 	if (msg->port_guid)
 		trigger_end_port(sweep, msg->port_guid);
+	else if (msg->renamed_lid)
+		trigger_renamed(sweep, msg->renamed_lid);
+	else
+		return 0;
 	return ROUTE_COST + sweep->topo->nr_ports / PORTS_PER_COST;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "discover/name.h"
 #include "discover/refresh.h"
 #include "discover/route.h"
 #include "discover/update.h"
@@ -408,6 +409,10 @@ void ibf_update_port(struct ibf_sweep *sweep, const struct ibf_probe *p)
 	if (changed && port->linked && peer->valid && !ibf_link_same(&port->info, &peer->info))
 		ibf_queue_port(sweep, peer, IBF_WANT_READ, true);
 	watch_settling(sweep, port, changed);
+	if (changed && port == ibf_end_port(port))
+		ibf_name_watch(sweep, port->node);
+	if (changed && port->linked && !ibf_is_switch(peer->node))
+		ibf_name_watch(sweep, peer->node);
 
 	/* A flap is reported only now that the link has been seen again. */
 	if (port->history.outages.untold > 0 || (peer && peer->history.outages.untold > 0))

@@ -176,6 +176,8 @@ int ibf_put_event(struct sk_buff *skb, u32 index, const struct ibf_event *event)
 	       (event->type == IB_FABRIC_EVENT_OVERFLOW && U32(DROPPED, event->count)) ||
 	       (node->guid && (U64(NODE_GUID, node->guid) || U8(NODE_TYPE, node->type) ||
 			       STRING(NODE_DESC, node->desc))) ||
+	       (event->type == IB_FABRIC_EVENT_NODE_RENAMED &&
+		STRING(OLD_DESC, event->peer.desc)) ||
 	       (ibf_event_is_link(event) && put_link_event(skb, event));
 }
 

@@ -37,6 +37,13 @@ static int put_desc(struct sk_buff *skb, const void *node, int type)
 	return nla_put_string(skb, type, facts_of(node)->extra.desc);
 }
 
+static int put_kept_desc(struct sk_buff *skb, const void *node, int type)
+{
+	const char *kept = facts_of(node)->kept_desc;
+
+	return *kept ? nla_put_string(skb, type, kept) : 0;
+}
+
 static int show_route(char *buf, const void *node, u64 unused)
 {
 	char text[IBF_ROUTE_TEXT_SIZE];
@@ -68,6 +75,7 @@ static struct ibf_column rows[] = {
 	  SHOW("sys_image_guid", ibf_show_guid) },
 	{ VALUE(info.type), NUMBER(TYPE), SHOW("node_type", show_type) },
 	{ PUT(DESC, put_desc), SHOW("node_desc", show_desc) },
+	{ PUT(KEPT_DESC, put_kept_desc) },
 	{ VALUE(info.vendor_id), NUMBER(VENDOR_ID), PRINT("vendor_id", "0x%06llx") },
 	{ VALUE(info.device_id), NUMBER(DEVICE_ID), PRINT("device_id", "0x%04llx") },
 	{ VALUE(info.num_ports), NUMBER(NUM_PORTS), PRINT("num_ports", "%llu") },

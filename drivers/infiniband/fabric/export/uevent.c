@@ -13,18 +13,24 @@ static const char * const event_names[] = {
 	[IB_FABRIC_EVENT_LINK_FLAP]	= "link_flap",
 	[IB_FABRIC_EVENT_LINK_RATE]	= "link_rate",
 	[IB_FABRIC_EVENT_PEER_CHANGED]	= "peer_changed",
+	[IB_FABRIC_EVENT_NODE_RENAMED]	= "node_renamed",
 };
 
 /* All variables together are far smaller than the buffer, so adding one cannot fail. */
-static void add_end(struct kobj_uevent_env *env, const char *prefix,
-		    const struct ibf_event_end *end)
+static void add_name(struct kobj_uevent_env *env, const char *prefix, const char *desc)
 {
 	char text[IBF_DESC_SIZE + 1];
 
+	add_uevent_var(env, "IB_%s_DESC=%s", prefix, ibf_desc_word(desc, false, text));
+	add_uevent_var(env, "IB_%s_HOST=%s", prefix, ibf_desc_word(desc, true, text));
+}
+
+static void add_end(struct kobj_uevent_env *env, const char *prefix,
+		    const struct ibf_event_end *end)
+{
 	add_uevent_var(env, "IB_%s_GUID=0x%016llx", prefix, end->guid);
 	add_uevent_var(env, "IB_%s_TYPE=%s", prefix, ibf_type_word(end->type));
-	add_uevent_var(env, "IB_%s_DESC=%s", prefix, ibf_desc_word(end->desc, false, text));
-	add_uevent_var(env, "IB_%s_HOST=%s", prefix, ibf_desc_word(end->desc, true, text));
+	add_name(env, prefix, end->desc);
 }
 
 static void add_link(struct kobj_uevent_env *env, const struct ibf_event *event)
@@ -56,6 +62,8 @@ void ibf_uevent_fill(struct kobj_uevent_env *env, const struct ibf_export *ex,
 		add_uevent_var(env, "IB_DROPPED=%u", event->count);
 	if (event->node.guid)
 		add_end(env, "NODE", &event->node);
+	if (event->type == IB_FABRIC_EVENT_NODE_RENAMED)
+		add_name(env, "OLD", event->peer.desc);
 	if (ibf_event_is_link(event))
 		add_link(env, event);
 }

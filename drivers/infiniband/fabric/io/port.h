@@ -3,6 +3,8 @@
 #ifndef IBF_PORT_H
 #define IBF_PORT_H
 
+#include <rdma/ib_cache.h>
+#include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
 
 struct ibf_local_port {
@@ -15,6 +17,17 @@ struct ibf_kick {
 	void (*call)(void *owner);
 	void *owner;
 };
+
+/* Of the default partition. Two such ports drop each other's packets, but for SMPs. */
+static inline bool ibf_is_limited_member(const struct ibf_local_port *port)
+{
+	u16 index, pkey;
+
+	return port->device &&
+	       !ib_find_cached_pkey(port->device, port->num, IB_DEFAULT_PKEY_FULL, &index) &&
+	       !ib_get_cached_pkey(port->device, port->num, index, &pkey) &&
+	       pkey == IB_DEFAULT_PKEY_PARTIAL;
+}
 
 static inline struct ib_ah *ibf_create_ah(struct ib_pd *pd, u32 port_num, u16 lid, u8 sl)
 {

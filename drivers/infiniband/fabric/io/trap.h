@@ -3,9 +3,8 @@
 #ifndef IBF_TRAP_H
 #define IBF_TRAP_H
 
-#include "io/ud.h"
+#include "io/subscription.h"
 #include "util/config.h"
-#include "wire/sa.h"
 #include "wire/stats.h"
 
 /**
@@ -14,12 +13,8 @@
  * @stats: where its status and the number of Reports are shown
  * @port: the local port that has QP1
  * @kick: wakes the worker
- * @ud: the QP, while there is one
- * @pkey_index: the QP's
+ * @sub: NULL until there is an SA to ask
  * @due: when to subscribe, again or anew
- * @tid: of the first request of the current attempt
- * @leaving: that attempt is to unsubscribe
- * @unconfirmed: mask of the requests of that attempt that the SA has not accepted
  * @failures: attempts in a row that were not accepted
  */
 struct ibf_trap {
@@ -27,17 +22,15 @@ struct ibf_trap {
 	struct ibf_stats *stats;
 	struct ibf_local_port port;
 	struct ibf_kick kick;
-	struct ibf_ud *ud;
-	u16 pkey_index;
+	struct ibf_subscription *sub;
 	ktime_t due;
-	u32 tid;
-	bool leaving;
-	u8 unconfirmed, failures;
+	u8 failures;
 };
 
 void ibf_trap_init(struct ibf_trap *trap, const struct ibf_config *config, struct ibf_stats *stats);
-void ibf_trap_start(struct ibf_trap *trap, const struct ibf_local_port *port, struct ibf_kick kick);
-void ibf_trap_stop(struct ibf_trap *trap);
+void ibf_trap_start(struct ibf_trap *trap, const struct ibf_local_port *port, struct ibf_kick kick,
+		    struct ibf_subscription *sub);
+struct ibf_subscription *ibf_trap_stop(struct ibf_trap *trap);
 void ibf_trap_renew(struct ibf_trap *trap);
 bool ibf_trap_receive(struct ibf_trap *trap, struct ibf_sa_message *msg);
 ktime_t ibf_trap_maintain(struct ibf_trap *trap, ktime_t now);

@@ -26,6 +26,7 @@ struct buffer {
 
 struct ibf_ud {
 	struct ibf_local_port port;
+	spinlock_t kick_lock;	/* guards @kick, and is held while it runs */
 	struct ibf_kick kick;
 	struct ib_pd *pd;
 	struct ib_cq *cq;
@@ -51,7 +52,17 @@ static void buffer_done(struct ib_cq *cq, struct ib_wc *wc)
 		buf->slid = ib_lid_cpu16(wc->slid);
 	/* Pairs with is_posted(). */
 	smp_store_release(&buf->posted, false);
+	spin_lock(&ud->kick_lock);
 	ud->kick.call(ud->kick.owner);
+	spin_unlock(&ud->kick_lock);
+}
+
+/* On return the old one is not running. */
+void ibf_ud_set_kick(struct ibf_ud *ud, struct ibf_kick kick)
+{
+	spin_lock(&ud->kick_lock);
+	ud->kick = kick;
+	spin_unlock(&ud->kick_lock);
 }
 
 static bool is_posted(struct buffer *buf)
@@ -219,6 +230,7 @@ static int start_qp(struct ibf_ud *ud, u16 pkey_index)
 		.port_num = ud->port.num,
 		.qkey = IB_QP1_QKEY,
 	};
+	struct buffer *buf;
 	int ret;
 
 	ret = ib_modify_qp(ud->qp, &attr, IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_QKEY);
@@ -229,7 +241,15 @@ static int start_qp(struct ibf_ud *ud, u16 pkey_index)
 	if (ret)
 		return ret;
 	attr.qp_state = IB_QPS_RTS;
-	return ib_modify_qp(ud->qp, &attr, IB_QP_STATE | IB_QP_SQ_PSN);
+	ret = ib_modify_qp(ud->qp, &attr, IB_QP_STATE | IB_QP_SQ_PSN);
+	if (ret)
+		return ret;
+
+	WRITE_ONCE(ud->broken, false);
+	ud->next_recv = 0;
+	for (buf = ud->recv; buf < ud->recv + RING; buf++)
+		post_recv(ud, buf);
+	return 0;
 }
 
 /*
@@ -248,6 +268,20 @@ static void drain(struct ibf_ud *ud)
 		while ((is_posted(&ud->send[i]) || is_posted(&ud->recv[i])) &&
 		       ktime_before(ktime_get(), deadline))
 			usleep_range(100, 200);
+}
+
+/* Mends the QP, or gives it another P_Key. It keeps its number, and is broken if this fails. */
+int ibf_ud_restart(struct ibf_ud *ud, u16 pkey_index)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_RESET };
+	unsigned int i;
+
+	WRITE_ONCE(ud->broken, true);
+	drain(ud);
+	for (i = 0; i < RING; i++)
+		if (is_posted(&ud->send[i]) || is_posted(&ud->recv[i]))
+			return -EBUSY;
+	return ib_modify_qp(ud->qp, &attr, IB_QP_STATE) ?: start_qp(ud, pkey_index);
 }
 
 void ibf_ud_close(struct ibf_ud *ud)
@@ -269,12 +303,12 @@ void ibf_ud_close(struct ibf_ud *ud)
 struct ibf_ud *ibf_ud_open(const struct ibf_local_port *port, u16 pkey_index, struct ibf_kick kick)
 {
 	struct ibf_ud *ud = kzalloc(sizeof(*ud), GFP_KERNEL);
-	struct buffer *buf;
 	int ret;
 
 	if (!ud)
 		return ERR_PTR(-ENOMEM);
 	ud->port = *port;
+	spin_lock_init(&ud->kick_lock);
 	ud->kick = kick;
 
 	ret = map_ring(ud, ud->send, DMA_TO_DEVICE) ?: map_ring(ud, ud->recv, DMA_FROM_DEVICE) ?:
@@ -283,7 +317,5 @@ struct ibf_ud *ibf_ud_open(const struct ibf_local_port *port, u16 pkey_index, st
 		ibf_ud_close(ud);
 		return ERR_PTR(ret);
 	}
-	for (buf = ud->recv; buf < ud->recv + RING; buf++)
-		post_recv(ud, buf);
 	return ud;
 }

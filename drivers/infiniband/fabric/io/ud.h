@@ -10,6 +10,8 @@ struct ibf_ud;
 struct ibf_ud *ibf_ud_open(const struct ibf_local_port *port, u16 pkey_index,
 			   struct ibf_kick kick);
 void ibf_ud_close(struct ibf_ud *ud);
+int ibf_ud_restart(struct ibf_ud *ud, u16 pkey_index);
+void ibf_ud_set_kick(struct ibf_ud *ud, struct ibf_kick kick);
 u32 ibf_ud_qpn(const struct ibf_ud *ud);
 bool ibf_ud_is_broken(const struct ibf_ud *ud);
 int ibf_ud_aim(struct ibf_ud *ud, u16 lid, u8 sl);

@@ -28,7 +28,7 @@ struct ibf_event {
 	u8 degraded;
 	bool switch_lost;
 	bool held_back;
-	struct ibf_event_end node, peer;
+	struct ibf_event_end node, peer;	/* a renamed node's old name is @peer's desc */
 };
 
 /**

@@ -88,6 +88,7 @@ struct ibf_port_commit {
  * @works: the optional attributes that it has ever answered
  * @lid: to which the last job went
  * @has_caps: see @caps
+ * @is_full: its port was found to be a full member of the default partition
  * @status: how the last job ended
  * @misses: failed jobs in a row
  * @skip: rounds to sit out
@@ -96,7 +97,7 @@ struct ibf_agent {
 	u64 caps;
 	u16 works;
 	u16 lid;
-	bool has_caps;
+	bool has_caps, is_full;
 	u8 status, misses, skip;
 };
 
@@ -163,6 +164,7 @@ struct ibf_node_route {
  * @doubts: visits that have failed on its present route since it became due
  * @in_flight: queries that it owes an answer, a round's too
  * @pins: counter jobs that point here
+ * @name_tick: while its description is read again for a host name: from 1; else 0
  * @retries: silent ports leading here that were tried again in @retry_pass
  * @retry_pass: see @retries
  * @ext_modifier: whether the node takes IBF_MOD_EXT_SPEEDS
@@ -173,7 +175,7 @@ struct ibf_node_route {
  */
 struct ibf_node_work {
 	bool due, urgent, new_wants;
-	u8 strikes, doubts, in_flight, pins, retries;
+	u8 strikes, doubts, in_flight, pins, name_tick, retries;
 	u32 retry_pass;
 	enum { IBF_MODIFIER_UNTRIED, IBF_MODIFIER_WORKS, IBF_MODIFIER_REFUSED } ext_modifier;
 	u64 horizon, doubt_at;
@@ -184,9 +186,12 @@ struct ibf_node_work {
 /**
  * struct ibf_node_history - what events are measured against
  * @was_reachable: as last reported by an event
+ * @named: its description had been read by the last commit
+ * @name: and what events called it then
  */
 struct ibf_node_history {
-	bool was_reachable;
+	bool was_reachable, named;
+	char name[IBF_DESC_SIZE + 1];
 };
 
 /**
@@ -242,6 +247,7 @@ struct ibf_node {
  * struct ibf_topology - the graph
  * @nodes: by GUID
  * @root: the observing port
+ * @limited: it is only a limited member of the default partition
  * @routed: nodes that the sweep visits, the local one first
  * @dirty: nodes whose view may be out of date
  * @remembered: lost nodes, the longest lost first
@@ -257,6 +263,7 @@ struct ibf_node {
 struct ibf_topology {
 	struct rb_root nodes;
 	struct ibf_port *root;
+	bool limited;
 	struct list_head routed, dirty, remembered, forgotten, unsynced;
 	u32 nr_ports, nr_remembered_ports;
 	u32 epoch;

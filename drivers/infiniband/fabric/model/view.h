@@ -66,6 +66,7 @@ struct ibf_node_facts {
 	struct ibf_node_info info;	/* its port is where @route enters */
 	time64_t last_seen;		/* see ibf_view_last_seen() */
 	struct ibf_node_extra extra;
+	char kept_desc[IBF_DESC_SIZE + 1];	/* empty unless @extra has a factory one */
 	struct ibf_route route;
 	bool reachable;
 	bool conflict;

@@ -23,6 +23,9 @@ enum {
 	NOTICE_IS_GENERIC	= IBF_FIELD(0, 0, 1),
 	NOTICE_TRAP_NUMBER	= IBF_FIELD(4, 0, 16),
 	NOTICE_128_LID		= IBF_FIELD(10, 0, 16),
+	NOTICE_144_LID		= IBF_FIELD(12, 0, 16),
+	NOTICE_144_HAS_FLAGS	= IBF_FIELD(15, 7, 1),
+	NOTICE_144_NEW_DESC	= IBF_FIELD(21, 7, 1),
 	NOTICE_64_PORT_GUID	= IBF_FIELD(24, 0, 64),
 };
 
@@ -58,6 +61,9 @@ static void decode_notice(const u8 *data, struct ibf_sa_message *msg)
 		msg->lid = ibf_get(data, NOTICE_128_LID);
 	else if (msg->trap == IBF_TRAP_GID_IN || msg->trap == IBF_TRAP_GID_OUT)
 		msg->port_guid = ibf_get(data, NOTICE_64_PORT_GUID);
+	else if (msg->trap == IBF_TRAP_LOCAL_CHANGE && ibf_get(data, NOTICE_144_HAS_FLAGS) &&
+		 ibf_get(data, NOTICE_144_NEW_DESC))
+		msg->renamed_lid = ibf_get(data, NOTICE_144_LID);
 }
 
 void ibf_sa_decode(const void *mad, struct ibf_sa_message *msg)

@@ -8,6 +8,7 @@
 #define IBF_TRAP_GID_IN		64
 #define IBF_TRAP_GID_OUT	65
 #define IBF_TRAP_LINK_STATE	128
+#define IBF_TRAP_LOCAL_CHANGE	144
 
 enum ibf_sa_kind {
 	IBF_SA_OTHER,
@@ -22,6 +23,7 @@ struct ibf_sa_message {
 	u64 tid;
 	u64 port_guid;		/* traps 64 and 65 */
 	u16 lid;		/* trap 128: the switch */
+	u16 renamed_lid;	/* trap 144, if the node has a new description */
 	u16 trap;		/* 0 unless a generic Notice was reported */
 };
 

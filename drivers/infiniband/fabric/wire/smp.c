@@ -195,6 +195,17 @@ void ibf_smp_port_info(const u8 *data, const struct ibf_node_info *node, u8 num,
 				   has_mlnx_port_info(node);
 }
 
+/* In one block of a P_KeyTable. */
+bool ibf_smp_has_pkey(const u8 *data, u16 pkey)
+{
+	unsigned int i;
+
+	for (i = 0; i < IBF_PKEYS_PER_BLOCK; i++)
+		if (get_unaligned_be16(data + i * sizeof(pkey)) == pkey)
+			return true;
+	return false;
+}
+
 bool ibf_smp_has_ext_speeds(const struct ibf_port_info *caps)
 {
 	return caps->cap_mask & IB_PORT_EXTENDED_SPEEDS_SUP;
@@ -244,6 +255,8 @@ const struct ibf_attr ibf_smp_attrs[] = {
 				     OF_PORT(fdr10, may_be_fdr10, decode_fdr10) },
 	[IBF_SMP_NODE_INFO_BY_LID] = { .name = "NodeInfoByLID", .id = IB_SMP_ATTR_NODE_INFO,
 				       .mgmt_class = IB_MGMT_CLASS_SUBN_LID_ROUTED },
+	[IBF_SMP_PKEY_TABLE_BY_LID] = { .name = "P_KeyTableByLID", .id = IB_SMP_ATTR_PKEY_TABLE,
+					.mgmt_class = IB_MGMT_CLASS_SUBN_LID_ROUTED },
 	{}
 };
 

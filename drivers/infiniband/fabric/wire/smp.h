@@ -10,6 +10,7 @@
 
 #define IBF_MAX_PORTS		254
 #define IBF_DESC_SIZE		64
+#define IBF_PKEYS_PER_BLOCK	32
 
 /* PortInfo modifier: without it, a switch may withhold the extended speeds. */
 #define IBF_MOD_EXT_SPEEDS	BIT(31)
@@ -22,6 +23,7 @@ enum {
 	IBF_SMP_PORT_INFO,
 	IBF_SMP_MLNX_PORT_INFO,
 	IBF_SMP_NODE_INFO_BY_LID,
+	IBF_SMP_PKEY_TABLE_BY_LID,
 };
 
 extern const struct ibf_attr ibf_smp_attrs[];
@@ -123,6 +125,7 @@ static inline bool ibf_smp_is_node_info(const struct ibf_attr *attr)
 bool ibf_smp_node_info(const u8 *data, struct ibf_node_info *info);
 void ibf_smp_port_info(const u8 *data, const struct ibf_node_info *node, u8 num,
 		       struct ibf_port_info *info);
+bool ibf_smp_has_pkey(const u8 *data, u16 pkey);
 bool ibf_smp_has_ext_speeds(const struct ibf_port_info *caps);
 bool ibf_smp_has_ext2_speeds(const struct ibf_port_info *caps);
 

@@ -42,6 +42,28 @@ const char *ibf_desc_word(const char *desc, bool first_only, char text[IBF_DESC_
 	return text;
 }
 
+static bool begins(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* What firmware or a driver says by itself, or rdma-ndd on a host that has no name yet. */
+bool ibf_desc_is_factory(const char *desc)
+{
+	static const char * const prefixes[] = {
+		"localhost ", "localhost.", "(none) ", "Intel Infiniband HCA",
+		"QLogic Infiniband HCA",
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (begins(desc, prefixes[i]))
+			return true;
+	if (begins(desc, "MT") && begins(desc + 2 + strspn(desc + 2, "0123456789"), " Connect"))
+		return true;
+	return !*desc || strstr(desc, "Mellanox Technologies");
+}
+
 /* As the diagnostic tools take it after -D. */
 const char *ibf_route_text(const struct ibf_route *route, char text[IBF_ROUTE_TEXT_SIZE])
 {
