@@ -62,6 +62,7 @@ class Chaos:
         self._mute = self._lying = False
         self._faults = [self.calm, self.loss, self.disorder, self.busy, self.dead_pma,
                         self.redirect, self.silence, self.silent_route, self.no_sm, self.lies]
+        self._faults.append(self.slow_switch)
         self._changes = [*self.recabling.changes, self.count, self.move_lids, self.rescan]
         self._decks: dict[str, list[Callable[[], str]]] = defaultdict(list)
         drills = Drills(bench, self.dice, self._converge)
@@ -133,6 +134,12 @@ class Chaos:
                                  if end.node.is_switch])
         self._hook(self.bench.mads.drop(when=lambda x: x.entry is port))
         return f"into {port}"
+
+    def slow_switch(self) -> str:
+        node = self.dice.choice([node for node in self.others if node.is_switch])
+        seconds = self.dice.uniform(0.15, 0.3)
+        self._hook(self.bench.mads.slow_cpu(seconds, node=node))
+        return f"{node} {seconds:.2f} s"
 
     def no_sm(self) -> str:
         self.subnet.stop_sm()

@@ -103,7 +103,7 @@ def answer(request: bytes, attribute: int, entry: Port, lid: int, qp: int,
         struct.pack_into(">BBHI", reply, wire.DATA, 1, 1, mask, mask2 << 5 | 18)
     elif attribute != wire.PORT_COUNTERS and not (attribute == wire.PORT_COUNTERS_EXT and end):
         wire.set_status(reply, wire.UNSUPPORTED)
-    elif not port or not (node.is_switch or port is entry):
+    elif not port or not (node.is_switch or port.guid == entry.guid):
         wire.set_status(reply, wire.BAD_FIELD)
     else:
         data = (_port_counters(current(port), mask) if attribute == wire.PORT_COUNTERS

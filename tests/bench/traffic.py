@@ -3,6 +3,7 @@
 
 import random
 import struct
+import time
 from collections import Counter
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
@@ -164,6 +165,18 @@ class Traffic:
 
     def delay(self, seconds: float, **match: Any) -> Hook:
         return self.hook(lambda x: setattr(x, "delay", x.delay + seconds), **match)
+
+    def slow_cpu(self, seconds: float, stall: float = 0, **match: Any) -> Hook:
+        """Serve MADs, retries too, from one queue. It stands still for stall after the first."""
+        free_at = 0.0
+
+        def serve(x: Exchange) -> None:
+            nonlocal free_at
+            now = time.monotonic()
+            free_at = (max(free_at, now) if free_at else now + stall) + seconds
+            x.delay += free_at - now
+
+        return self.hook(serve, **match)
 
     def hold(self, **match: Any) -> Hook:
         """Keep replies back until the hook ends.

@@ -95,7 +95,8 @@ def test_values_and_labels(bench):
         assert f"| {level} | {count - 2} |" in manual
     used = set(re.findall(r"infiniband_([a-z_]+[a-z])\b", RULES.read_text()))
     used |= {f"switch_{name}" for name in re.findall(r"hca\)_(\w+)", RULES.read_text())}
-    assert used - set(compact.families) == {"node_conflict", "fabric_unseen", "link_half_rate"}
+    assert used - set(compact.families) == {"node_conflict", "fabric_unseen", "link_half_rate",
+                                            "link_plane_lost"}
 
 
 def test_node_exporter_serves_hostile_descriptions(bench):

@@ -55,6 +55,8 @@ struct fake_node {
 	u16 device_id;
 	char desc[IBF_DESC_SIZE + 1];
 	bool silent, busy;
+	bool slow;			/* its answers are late */
+	bool planes;			/* its ports have one GUID */
 	bool old_sma;			/* takes the whole modifier for a port number */
 	enum fake_pma pma;
 	u16 pma_caps;
@@ -93,7 +95,7 @@ static inline const struct fake_port *fake_end_port(const struct fake_port *port
 
 static inline u64 fake_port_guid(const struct fake_port *port)
 {
-	return port->node->guid + fake_end_port(port)->num;
+	return port->node->guid + (port->node->planes ? 1 : fake_end_port(port)->num);
 }
 
 /* fake.c */

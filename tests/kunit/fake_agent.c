@@ -134,7 +134,8 @@ static int answer_pma(const struct fake_port *owner, u16 attr, u32 qpn, u8 *data
 		put_unaligned_be32(node->pma_caps2 << 5 | 18, data + 4);
 		return 0;
 	}
-	if (fake_is_switch(node) ? data[1] > node->num_ports : data[1] != owner->num)
+	if (fake_is_switch(node) || node->planes ? data[1] > node->num_ports :
+	    data[1] != owner->num)
 		return BAD_FIELD;
 	port = &node->ports[data[1]];
 

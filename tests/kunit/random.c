@@ -70,6 +70,7 @@ static void add_nodes(struct rig *rig, unsigned int nr, u8 type, u8 least_ports,
 
 		/* GUIDs must not follow the order of discovery. */
 		node->guid += (u64)rig_below(rig, 256) << 24;
+		node->slow = rig->seed % 2 && nr % 2;
 		node->old_sma = rig_one_in(rig, 8);
 		node->pma_caps2 = rig_one_in(rig, 2) ? BIT(1) : 0;
 	}

@@ -90,6 +90,7 @@ static void answer(struct rig *rig, struct ibf_query *q)
 	else
 		q->result = IBF_TIMEOUT;
 
+	q->late_ms = q->result != IBF_TIMEOUT && node->slow ? 300 : 0;
 	rig->timeouts += q->result == IBF_TIMEOUT;
 	rig->misdirected += node && q->node && q->node->info.guid != node->guid;
 	pr_debug("%*phD %s port %u: %s gives %u\n", q->route.hops, q->route.path, q->attr->name,

@@ -117,6 +117,8 @@ def test_a_plane_that_goes_down_is_a_degraded_cable(module):
     assert len(module.ask("links", "--degraded")["links"]) == 1
     metrics = Metrics(module.run("metrics", "--detail", "links").stdout)
     assert [value for _, value in metrics.find("link_degraded") if value] == [1]
+    down = [labels for labels, state in metrics.find("link_state") if state == 1]
+    assert len(down) == 1 and metrics.find("link_plane_lost") == [(down[0], 1)]
 
 
 def test_a_host_with_no_plane_left_is_lost(module):
@@ -124,6 +126,7 @@ def test_a_host_with_no_plane_left_is_lost(module):
         module.link(f"alpha:{plane}", STATE="PORT_DOWN")
     module.nodes["alpha"]["REACHABLE"] = None
     assert list(module.findings(1)) == ["node_lost"]
+    assert not Metrics(module.run("metrics").stdout).find("link_plane_lost")
 
 
 def test_a_lost_chip_is_one_finding(module):

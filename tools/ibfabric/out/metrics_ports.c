@@ -8,6 +8,7 @@
 #include "model/link.h"
 #include "model/names.h"
 #include "model/outages.h"
+#include "model/planes.h"
 #include "out/metrics.h"
 #include "out/prometheus.h"
 
@@ -338,6 +339,12 @@ static void write_links(const struct rows *links)
 	family("link_half_rate", "Present while it is degraded as HDR100 or NDR200 cards may be.");
 	STAILQ_FOREACH(r, links, next_link) {
 		if (r->port->degraded && link_slowness(r->port).cause == SLOW_HALF_RATE)
+			sample_end(port_sample(r), 1);
+	}
+
+	family("link_plane_lost", "Present while it is a plane that is down, and another is up.");
+	STAILQ_FOREACH(r, links, next_link) {
+		if (link_state(r->port) == IB_FABRIC_PORT_DOWN && link_planes(r->port).up)
 			sample_end(port_sample(r), 1);
 	}
 

@@ -79,10 +79,11 @@ groups:
         annotations:
           summary: 'Another device answers with the GUID of {{ $labels.name }}'
 
+      # A cable that has lost one of its planes is reported as degraded.
       - alert: InfinibandLinkDown
         expr: |
           max without (instance) (
-            (infiniband_link_state == 1
+            (infiniband_link_state == 1 unless infiniband_link_plane_lost
               unless on (instance, guid, port) infiniband:port:switch_lost)
             * on (instance, guid, port) group_left (name, uplink, uplink_port) infiniband:port:info
           )

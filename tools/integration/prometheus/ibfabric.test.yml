@@ -94,6 +94,19 @@ tests:
     promql_expr_test:
       - {expr: *ever_fired, eval_time: 40m, exp_samples: [{labels: '{alertname="InfinibandLinkDown"}', value: 1}]}
 
+  - name: a lost plane is a degraded cable, and no link that is down
+    interval: 1m
+    input_series:
+      - *leaf1_1
+      - series: infiniband_switch_uplink_info{instance="m1",guid="0x2",port="1",switch="leaf2",uplink="gpu1",uplink_guid="0xc",uplink_port="2"}
+        values: 1+0x10
+      - {series: 'infiniband_link_state{instance="m1",guid="0x1",port="1"}', values: 4+0x10}
+      - {series: 'infiniband_link_degraded{instance="m1",guid="0x1",port="1"}', values: 1+0x10}
+      - {series: 'infiniband_link_state{instance="m1",guid="0x2",port="1"}', values: 1+0x10}
+      - {series: 'infiniband_link_plane_lost{instance="m1",guid="0x2",port="1"}', values: 1+0x10}
+    promql_expr_test:
+      - {expr: *ever_fired, eval_time: 10m, exp_samples: [{labels: '{alertname="InfinibandLinkDegraded"}', value: 1}]}
+
   - name: a host that hangs with its link in Init is one warning
     interval: 1m
     input_series:

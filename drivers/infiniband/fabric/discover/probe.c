@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "discover/pace.h"
 #include "discover/probe.h"
+#include "discover/route.h"
 
 /* Silent cables to one switch that are tried again in one sweep. */
 #define MAX_RETRIES_PER_SWITCH	2
@@ -43,6 +45,12 @@ static const struct {
 bool ibf_probe_is_far(const struct ibf_probe *p)
 {
 	return steps[p->step].far;
+}
+
+/* A switch that has stalled is waited for as long as a slow one, before it is lost. */
+bool ibf_probe_lingers(const struct ibf_probe *p)
+{
+	return p->step == STEP_LAST_LOOK && p->last_chance;
 }
 
 static bool end_differs(const struct ibf_port *port, const struct ibf_probe_end *end)
@@ -190,7 +198,8 @@ static bool is_needed(const struct ibf_probe *p)
 	case STEP_RECHECK:
 		return p->look == IBF_UNANSWERED && p->near.read == IBF_ANSWERED;
 	case STEP_LAST_LOOK:
-		return p->look == IBF_UNANSWERED && look_patience(p) == IBF_WAIT_MOST;
+		return p->look == IBF_UNANSWERED &&
+		       (p->last_chance || look_patience(p) == IBF_WAIT_MOST);
 	case STEP_FAR_INFO:
 		return reads_far_port(p);
 	case STEP_FAR_PORT_EXTRA:
@@ -265,6 +274,20 @@ static u64 far_guid(const struct ibf_probe *p)
 	return p->port->linked ? ibf_end_port(p->port->peer)->guid : 0;
 }
 
+/* The lag to allow for, whatever is known of the node that is asked. */
+static u16 least_lag(const struct ibf_probe *p)
+{
+	const struct ibf_port *port = p->port;
+
+	if (ibf_probe_lingers(p))
+		return IBF_MAX_LAG;
+	/* With a single short try, a switch that is slow would never be found again. */
+	if (p->step == STEP_LOOK && port->silent && (!port->peer || ibf_is_switch(port->peer->node)))
+		return ibf_config(p->sweep->config, timeout_ms) / 2;
+	/* A switch may forward directed SMPs with the CPU that answers them. */
+	return ibf_node_is_slow(port->node) ? ibf_node_lag(port->node) : 0;
+}
+
 void ibf_probe_ask(const struct ibf_probe *p, struct ibf_query *q)
 {
 	const struct ibf_port *port = p->port;
@@ -276,6 +299,7 @@ void ibf_probe_ask(const struct ibf_probe *p, struct ibf_query *q)
 		failing = p->far.incomplete || (port->linked && port->peer->incomplete);
 	}
 	q->attr = p->attr;
+	q->lag_ms = max(q->lag_ms, least_lag(p));
 	q->patience = failing ? IBF_WAIT_BRIEF : IBF_WAIT_FULL;
 
 	switch (p->step) {
@@ -422,7 +446,7 @@ bool ibf_probe_answer(struct ibf_probe *p, const struct ibf_query *q)
 	if (q && modifier_refused(p, q))
 		return false;
 	p->timed_out |= result == IBF_TIMEOUT;
-	p->far_slow |= p->look == IBF_ANSWERED && q && q->retried;
+	p->far_slow |= p->look == IBF_ANSWERED && q && (q->retried || q->late_ms);
 
 	switch (p->step) {
 	case STEP_INFO:
@@ -432,6 +456,9 @@ bool ibf_probe_answer(struct ibf_probe *p, const struct ibf_query *q)
 	case STEP_LOOK:
 	case STEP_LAST_LOOK:
 		answer_look(p, result, data);
+		p->look_ms = q ? q->late_ms : 0;
+		p->last_chance = p->step == STEP_LOOK && result == IBF_TIMEOUT &&
+				 ibf_route_is_only_way(p->sweep->topo, p->port);
 		break;
 	case STEP_FAR_INFO:
 		end->incomplete |= !answer_far_info(p, data);

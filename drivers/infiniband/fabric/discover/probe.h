@@ -40,6 +40,8 @@ struct ibf_probe_end {
  * @far_busy: something at the far end says only that it is busy
  * @far_slow: the far end's answers came so far apart that it may have been replaced
  * @unstable: the link or its far end changed between two queries
+ * @last_chance: the look failed, and a switch is lost if the next one does
+ * @look_ms: how long the answer to the look took, if it was late
  * @attr: what @step asks for just now
  * @peer: who is at the far end
  * @near: the visited port
@@ -54,7 +56,8 @@ struct ibf_probe {
 	u8 want;
 
 	u8 step, look;
-	bool timed_out, plain, far_busy, far_slow, unstable;
+	bool timed_out, plain, far_busy, far_slow, unstable, last_chance;
+	u16 look_ms;
 	const struct ibf_attr *attr;
 	struct ibf_node_info peer;
 	struct ibf_probe_end near, far;
@@ -62,6 +65,7 @@ struct ibf_probe {
 
 bool ibf_probe_advance(struct ibf_probe *p);
 bool ibf_probe_is_far(const struct ibf_probe *p);
+bool ibf_probe_lingers(const struct ibf_probe *p);
 struct ibf_node *ibf_probe_target(const struct ibf_probe *p);
 void ibf_probe_ask(const struct ibf_probe *p, struct ibf_query *q);
 bool ibf_probe_answer(struct ibf_probe *p, const struct ibf_query *q);

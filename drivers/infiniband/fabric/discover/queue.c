@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bitmap.h>
+
 #include "discover/queue.h"
 
 void ibf_queue_node(struct ibf_sweep *sweep, struct ibf_node *node)
@@ -13,6 +15,8 @@ void ibf_queue_set_urgent(struct ibf_sweep *sweep, struct ibf_node *node, bool u
 		return;
 	node->work.urgent = urgent;
 	sweep->nr_urgent += urgent ? 1 : -1;
+	if (!urgent)
+		bitmap_zero(node->work.pressing, IBF_SLOTS);
 	ibf_queue_node(sweep, node);
 }
 
@@ -50,8 +54,10 @@ void ibf_queue_port_since(struct ibf_sweep *sweep, struct ibf_port *port, u8 wan
 		sweep->nr_due++;
 		ibf_queue_node(sweep, node);
 	}
-	if (urgent)
+	if (urgent) {
 		ibf_queue_set_urgent(sweep, node, true);
+		__set_bit(port->num, node->work.pressing);
+	}
 }
 
 void ibf_queue_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, bool urgent)

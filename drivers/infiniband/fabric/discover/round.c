@@ -11,6 +11,7 @@
 #include <linux/slab.h>
 
 #include "discover/outage.h"
+#include "discover/pace.h"
 #include "discover/round.h"
 #include "discover/trigger.h"
 
@@ -381,8 +382,9 @@ static void job_finish(struct job *job, bool proven)
 }
 
 /* Returns false if the round was stopped meanwhile, and the query is of no interest. */
-static bool query_returned(struct job *job)
+static bool query_returned(struct job *job, const struct ibf_query *q)
 {
+	ibf_pace_note(q);
 	job->owner->node->work.in_flight--;
 	job->in_flight--;
 	if (!job->round->stopped)
@@ -399,6 +401,21 @@ static void note_failure(struct job *job, enum ibf_result result)
 							     IB_FABRIC_PMA_REFUSED;
 }
 
+/* The planes of an XDR port share its GUID and LID, so a packet may arrive by any of them. */
+static bool is_at_address(const struct ibf_port *owner, const struct ibf_node_info *info)
+{
+	const struct ibf_port *entry;
+
+	if (info->guid != owner->node->info.guid || info->port_guid != owner->guid)
+		return false;
+	if (!owner->num || info->port == owner->num)
+		return true;
+	if (!ibf_same_shape(owner->node, info))
+		return false;
+	entry = owner->node->ports[info->port];
+	return !entry || entry->view.facts.lid == owner->view.facts.lid;
+}
+
 static void proof_complete(struct ibf_query *q)
 {
 	struct job *job = q->owner;
@@ -406,13 +423,12 @@ static void proof_complete(struct ibf_query *q)
 	struct ibf_node_info info;
 	bool proven = false;
 
-	if (!query_returned(job))
+	if (!query_returned(job, q))
 		return;
 
 	if (q->result != IBF_OK || !ibf_smp_node_info(ibf_query_data(q), &info))
 		note_failure(job, q->result);
-	else if (info.guid != owner->node->info.guid || info.port_guid != owner->guid ||
-		 (owner->num && info.port != owner->num))
+	else if (!is_at_address(owner, &info))
 		job->status = IB_FABRIC_PMA_WRONG_LID;
 	else
 		proven = true;
@@ -425,7 +441,7 @@ static void pkeys_complete(struct ibf_query *q)
 	unsigned int size = job->owner->node->info.partition_cap;
 	bool refused = q->result == IBF_UNSUPPORTED || q->result == IBF_REFUSED;
 
-	if (!query_returned(job))
+	if (!query_returned(job, q))
 		return;
 
 	/* Where there is no table to read, only a query can tell. */
@@ -519,7 +535,7 @@ static void pma_complete(struct ibf_query *q)
 {
 	struct job *job = q->owner;
 
-	if (!query_returned(job))
+	if (!query_returned(job, q))
 		return;
 
 	switch (q->result) {
@@ -555,6 +571,7 @@ static void address_job_query(struct job *job, struct ibf_query *q)
 	struct ibf_port *owner = job->owner;
 
 	q->node = owner->node;
+	q->lag_ms = ibf_node_lag(owner->node);
 	q->owner = job;
 	q->port = owner->num;
 	q->abandoned = &job->round->stopped;

@@ -27,6 +27,33 @@ u8 ibf_route_entry(const struct ibf_topology *topo, const struct ibf_node *node)
 	return node->route.via ? node->route.via->peer->num : topo->root->num;
 }
 
+/* Does the route to @node leave by @port? */
+bool ibf_route_passes(const struct ibf_node *node, const struct ibf_port *port)
+{
+	while (node->route.via && node->route.via != port)
+		node = node->route.via->node;
+	return node->route.via;
+}
+
+/* Would a switch be lost if @port fell silent? */
+bool ibf_route_is_only_way(const struct ibf_topology *topo, const struct ibf_port *port)
+{
+	struct ibf_node *node;
+	struct ibf_port *in;
+
+	if (!ibf_port_leads_on(port) || port->peer->node->route.via != port)
+		return false;
+	list_for_each_entry(node, &topo->routed, route.entry) {
+		if (!ibf_route_passes(node, port))
+			continue;
+		ibf_for_each_port(in, node)
+			if (in->linked && in->peer != port && ibf_port_leads_on(in->peer) &&
+			    !ibf_route_passes(in->peer->node, port))
+				return false;
+	}
+	return true;
+}
+
 /* A switch, or the local node, has come within reach. Nothing about it is trusted. */
 void ibf_route_attach(struct ibf_sweep *sweep, struct ibf_node *node, struct ibf_port *via)
 {

@@ -7,6 +7,8 @@
 
 bool ibf_route_build(const struct ibf_node *node, struct ibf_route *route);
 u8 ibf_route_entry(const struct ibf_topology *topo, const struct ibf_node *node);
+bool ibf_route_passes(const struct ibf_node *node, const struct ibf_port *port);
+bool ibf_route_is_only_way(const struct ibf_topology *topo, const struct ibf_port *port);
 void ibf_route_attach(struct ibf_sweep *sweep, struct ibf_node *node, struct ibf_port *via);
 void ibf_route_break(struct ibf_sweep *sweep, struct ibf_port *port);
 void ibf_route_rebuild(struct ibf_sweep *sweep, struct list_head *unreached);

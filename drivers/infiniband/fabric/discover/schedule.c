@@ -188,6 +188,13 @@ static bool try_commit(struct ibf_schedule *s)
 		ibf_schedule_commit(s, IBF_COMMIT_PARTIAL);
 		return true;
 	}
+	/* Only once in a sweep: a commit renews the changes that each port may make. */
+	if (!p->hurried && !p->discovering && !list_empty(&s->topo.dirty) &&
+	    ibf_sweep_is_dragging(sweep)) {
+		p->hurried = true;
+		ibf_schedule_commit(s, IBF_COMMIT_PARTIAL);
+		return true;
+	}
 	return false;
 }
 
@@ -254,6 +261,7 @@ static bool try_sweep(struct ibf_schedule *s)
 	}
 
 	p->flooded = false;
+	p->hurried = false;
 	refresh = begin_cycle(s, &p->sweep, rescan);
 	ibf_sweep_begin(&s->sweep, &refresh);
 	return true;

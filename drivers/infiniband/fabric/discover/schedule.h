@@ -52,6 +52,7 @@ struct ibf_cycle {
  * @discovering: the first sweep from this local port has not ended
  * @uncommitted: triggers have caused work outside a whole sweep
  * @flooded: Reports were dropped, so a whole sweep is owed
+ * @hurried: the whole sweep has had a commit that did not wait for slow nodes
  * @urgent_began: when the urgent triggers now being followed began to be; else 0
  * @urgent_admitted: when some were last admitted
  * @exploring_since: since when their commit has waited for new nodes; else 0
@@ -63,7 +64,7 @@ struct ibf_cycle {
  */
 struct ibf_progress {
 	struct ibf_cycle sweep, round;
-	bool discovering, uncommitted, flooded;
+	bool discovering, uncommitted, flooded, hurried;
 	ktime_t urgent_began, urgent_admitted, exploring_since, rechecked, names_read;
 	struct ibf_bucket trap_cost;
 	enum {

@@ -188,6 +188,17 @@ bool ibf_sweep_is_exploring(const struct ibf_sweep *sweep)
 	return false;
 }
 
+/* Has all been done but what slow or stalled nodes hold up? */
+bool ibf_sweep_is_dragging(const struct ibf_sweep *sweep)
+{
+	struct ibf_visit *visit;
+
+	list_for_each_entry(visit, &sweep->visits, entry)
+		if (!ibf_visit_is_slow(visit))
+			return false;
+	return sweep->nr_visits && list_empty(&sweep->ready[false]);
+}
+
 void ibf_sweep_defer_new(struct ibf_sweep *sweep)
 {
 	struct ibf_node *node;

@@ -20,6 +20,7 @@ void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh)
 bool ibf_sweep_next(struct ibf_sweep *sweep, struct ibf_query *q, bool urgent);
 bool ibf_sweep_settle(struct ibf_sweep *sweep);
 bool ibf_sweep_is_exploring(const struct ibf_sweep *sweep);
+bool ibf_sweep_is_dragging(const struct ibf_sweep *sweep);
 void ibf_sweep_defer_new(struct ibf_sweep *sweep);
 
 #endif

@@ -51,16 +51,14 @@ static void trigger_end_port(struct ibf_sweep *sweep, u64 guid)
 	struct ibf_port *port;
 
 	ibf_for_each_node_from(node, sweep->topo, 0) {
-		port = ibf_next_port(node, 0);
-		while (port && port->guid != guid)
-			port = ibf_is_switch(node) ? NULL : ibf_next_port(node, port->num + 1);
-		if (!port)
-			continue;
-
-		if (!ibf_is_switch(node) && port->peer)
-			port = port->peer;
-		ibf_trigger_port(sweep, port, IBF_WANT_READ | IBF_WANT_ROUTINE, true);
-		return;
+		/* The planes of an XDR port all have its GUID. */
+		ibf_for_each_port(port, node) {
+			if (port->guid == guid)
+				ibf_trigger_port(sweep, port->peer ?: port,
+						 IBF_WANT_READ | IBF_WANT_ROUTINE, true);
+			if (ibf_is_switch(node))
+				break;
+		}
 	}
 }
 
@@ -106,7 +104,10 @@ void ibf_trigger_admit(struct ibf_sweep *sweep, bool urgent)
 	/* Whatever happened may have happened to the way there too. */
 	sweep->clock++;
 	list_for_each_entry_safe(port, tmp, &sweep->triggers[urgent], work.trigger) {
-		ibf_queue_port(sweep, port, port->work.triggered, urgent);
+		/* No port is pressing: if the node is slow, only its own news waits for it. */
+		ibf_queue_port(sweep, port, port->work.triggered, false);
+		if (urgent && ibf_port_is_visited(port))
+			ibf_queue_set_urgent(sweep, port->node, true);
 		port->work.triggered = 0;
 		list_del_init(&port->work.trigger);
 	}

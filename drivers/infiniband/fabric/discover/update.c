@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "discover/name.h"
+#include "discover/pace.h"
 #include "discover/refresh.h"
 #include "discover/route.h"
 #include "discover/update.h"
@@ -328,6 +329,13 @@ static bool update_far(struct ibf_sweep *sweep, struct ibf_port *port, const str
 	}
 	port->work.looked_last = true;
 	far->work.looked_last = false;
+
+	/* The first look has no node to tell its pace to. */
+	if (is_new)
+		far->node->work.lag_ms[IBF_LANE_SMP] = p->look_ms;
+	/* Looks from all sides at once may have been too much for a slow switch. */
+	if (is_new && far->silent && ibf_node_is_slow(port->node))
+		ibf_queue_port(sweep, far, IBF_WANT_LOOK, false);
 
 	ibf_update_identity(topo, far, &p->peer);
 	if (p->far.read != IBF_NOT_ASKED) {

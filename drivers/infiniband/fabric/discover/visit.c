@@ -2,6 +2,7 @@
 #include <linux/bitmap.h>
 #include <linux/slab.h>
 
+#include "discover/pace.h"
 #include "discover/route.h"
 #include "discover/update.h"
 #include "discover/visit.h"
@@ -131,6 +132,8 @@ static void release_port(struct ibf_visit *visit, struct ibf_port *port)
 {
 	port->work.busy = false;
 	visit->nr_busy--;
+	if (!port->work.want)
+		__clear_bit(port->num, visit->node->work.pressing);
 	offer_port(visit, port);
 	ibf_queue_wake(visit->sweep, port);
 }
@@ -165,6 +168,7 @@ static void probe_answered(struct ibf_visit *visit, const struct ibf_query *q)
 {
 	struct ibf_probe *p = &visit->probes[q->port];
 
+	__clear_bit(q->port, visit->lingering);
 	if (q->result == IBF_TIMEOUT && !ibf_probe_is_far(p)) {
 		visit->suspect = true;
 		visit->timeouts += q->patience == IBF_WAIT_FULL;
@@ -232,6 +236,7 @@ static void query_ended(struct ibf_query *q,
 
 	if (q->node)
 		q->node->work.in_flight--;
+	ibf_pace_note(q);
 
 	if (!visit->abandoned && !visit->sweep->blind) {
 		if (q->result == IBF_UNSENT)
@@ -268,6 +273,7 @@ static void address_query(struct ibf_visit *visit, struct ibf_query *q, struct i
 	q->from_guid = ibf_end_port(visit->sweep->topo->root)->guid;
 	q->to_guid = ibf_end_port(visit->node->ports[visit->entry_port])->guid;
 	q->node = target;
+	q->lag_ms = ibf_node_lag(target);
 	q->owner = visit;
 	q->abandoned = &visit->abandoned;
 	visit->in_flight++;
@@ -306,6 +312,8 @@ static bool next_probe(struct ibf_visit *visit, struct ibf_port *port, struct ib
 	q->port = port->num;
 	q->complete = probe_complete;
 	ibf_probe_ask(p, q);
+	if (ibf_probe_lingers(p))
+		__set_bit(port->num, visit->lingering);
 	return true;
 }
 
@@ -346,11 +354,32 @@ static bool waits_for_port0(const struct ibf_visit *visit)
 	       visit->probes[0].near.read == IBF_NOT_ASKED;
 }
 
+/* A slow switch takes seconds over all its ports: those that others wait for go first. */
+static unsigned int first_own(const struct ibf_visit *visit)
+{
+	const struct ibf_node *node = visit->node;
+	unsigned int num;
+
+	if (ibf_node_is_slow(node) && ibf_is_switch(node) && node->ports[0]->valid)
+		for_each_set_bit(num, node->work.pressing, IBF_SLOTS)
+			if (test_bit(num, visit->own))
+				return num;
+	return find_first_bit(visit->own, IBF_SLOTS);
+}
+
+static bool proof_is_pressing(const struct ibf_visit *visit)
+{
+	const unsigned long *pressing = visit->node->work.pressing;
+
+	return ibf_node_is_slow(visit->node) && !bitmap_intersects(pressing, visit->own, IBF_SLOTS) &&
+	       bitmap_intersects(pressing, visit->unproven, IBF_SLOTS);
+}
+
 static bool next_own(struct ibf_visit *visit, struct ibf_query *q)
 {
 	unsigned int num;
 
-	while ((num = find_first_bit(visit->own, IBF_SLOTS)) < IBF_SLOTS) {
+	while ((num = first_own(visit)) < IBF_SLOTS) {
 		struct ibf_port *port = visit->node->ports[num];
 
 		if (!has_capacity(visit->node) || (num && waits_for_port0(visit)))
@@ -368,14 +397,50 @@ static bool next_own(struct ibf_visit *visit, struct ibf_query *q)
 	return false;
 }
 
+static bool only_lingers(const struct ibf_visit *visit)
+{
+	return visit->nr_busy && visit->nr_busy == bitmap_weight(visit->lingering, IBF_SLOTS) &&
+	       bitmap_empty(visit->own, IBF_SLOTS);
+}
+
+/* Is it likely to take seconds yet? */
+bool ibf_visit_is_slow(const struct ibf_visit *visit)
+{
+	return ibf_node_is_slow(visit->node) || only_lingers(visit);
+}
+
+/* No commit waits for a slow node's own news, nor for what only a stalled switch leads to. */
+static void shed_urgency(struct ibf_visit *visit)
+{
+	struct ibf_sweep *sweep = visit->sweep;
+	struct ibf_node *node = visit->node, *behind;
+	unsigned int num;
+
+	if (ibf_node_is_slow(node) && bitmap_empty(node->work.pressing, IBF_SLOTS))
+		ibf_queue_set_urgent(sweep, node, false);
+
+	/* A claim must not be decided before its rival has been looked at. */
+	if (!node->work.urgent || !only_lingers(visit) || !list_empty(&sweep->claims))
+		return;
+	ibf_queue_set_urgent(sweep, node, false);
+	for_each_set_bit(num, visit->lingering, IBF_SLOTS)
+		list_for_each_entry(behind, &sweep->topo->routed, route.entry)
+			if (ibf_route_passes(behind, node->ports[num]))
+				ibf_queue_set_urgent(sweep, behind, false);
+}
+
 /* May free the visit, if it turns out to have nothing left to do. */
 bool ibf_visit_next(struct ibf_visit *visit, struct ibf_query *q)
 {
 	unsigned int num;
 
 	take_new_wants(visit);
+	if (visit->node->work.urgent)
+		shed_urgency(visit);
 	if (!visit->proven || visit->suspect)
 		return next_proof(visit, q);
+	if (proof_is_pressing(visit) && next_proof(visit, q))
+		return true;
 	if (next_own(visit, q))
 		return true;
 	for_each_set_bit(num, visit->far, IBF_SLOTS)

@@ -28,6 +28,7 @@
  * @far: ports whose next query goes through them
  * @unproven: ports with changes, which wait for a NodeInfo sent after they came
  * @covered: ports that the NodeInfo under way will vouch for
+ * @lingering: ports through which a stalled switch is having its last chance
  * @probes: by port number
  */
 struct ibf_visit {
@@ -42,11 +43,13 @@ struct ibf_visit {
 	DECLARE_BITMAP(far, IBF_SLOTS);
 	DECLARE_BITMAP(unproven, IBF_SLOTS);
 	DECLARE_BITMAP(covered, IBF_SLOTS);
+	DECLARE_BITMAP(lingering, IBF_SLOTS);
 	struct ibf_probe probes[];
 };
 
 bool ibf_visit_start(struct ibf_sweep *sweep, struct ibf_node *node);
 bool ibf_visit_next(struct ibf_visit *visit, struct ibf_query *q);
+bool ibf_visit_is_slow(const struct ibf_visit *visit);
 void ibf_visit_abandon_detoured(struct ibf_sweep *sweep);
 
 #endif

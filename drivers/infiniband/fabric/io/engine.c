@@ -3,6 +3,8 @@
  * Retries are made here and not by the MAD layer, so that a query to a silent
  * node gives up its place in the window between tries, and so that waits can
  * be stepped. All tries share a TID: a late answer to one still counts.
+ *
+ * A query to a slow node makes as many tries, but has slack to draw them out.
  */
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
@@ -22,6 +24,13 @@
 #define MEMORY_REST_MS	20
 /* How long past its timeout a PMA query is taken to be stuck in the send queue. */
 #define STUCK_MS	5000
+/* The slack, as a multiple of the usual time and at most: 4 s in all, as in ibnetdiscover. */
+#define SLACK_FACTOR	3
+#define MAX_SLACK_MS	3000U
+/* A try waits for this many of the node's answers: its own, its twin's, and a spare. */
+#define LAG_FACTOR	3U
+/* An answer within this part of timeout_ms is prompt. */
+#define PROMPT_PART	4
 
 /*
  * @replied, @reply and @wc_status belong to the handlers from the post until
@@ -29,14 +38,14 @@
  */
 struct ibf_request {
 	struct ibf_query q;
-	struct list_head entry, posted;
+	struct list_head entry, posted, drawn_out;
 	struct engine *engine;
 	struct ib_ah *ah;
 	u16 pkey_index;
 	u64 tid;
-	unsigned int tries, wait_ms, left_ms;
-	ktime_t sent_at, due;
-	bool replied, stuck;
+	unsigned int tries, wait_ms, left_ms, extra_ms, slack_ms;
+	ktime_t asked_at, sent_at, due;
+	bool replied, stuck, in_window, overdue;
 	enum ib_wc_status wc_status;
 };
 
@@ -53,7 +62,7 @@ struct engine {
 	const struct ibf_config *config;
 	struct ibf_stats *stats;
 	struct ibf_kick kick;
-	struct list_head spare, resting;
+	struct list_head spare, resting, drawn_out;
 	u32 next_tid;
 
 	spinlock_t lock;	/* guards done, which is all that the handlers share with us */
@@ -142,7 +151,7 @@ static int post(struct ibf_request *req)
 
 	ibf_mad_encode(&req->q, req->tid, ibf_keys_choose(&req->q, req->engine->config), buf->mad);
 	buf->ah = req->ah ?: req->engine->directed_ah;
-	buf->timeout_ms = req->wait_ms;
+	buf->timeout_ms = req->wait_ms + req->extra_ms;
 	buf->context[0] = req;
 	req->replied = false;
 	req->sent_at = ktime_get();
@@ -219,6 +228,44 @@ static void end_try(struct ibf_request *req, bool waited)
 	}
 }
 
+/* What this try takes of the slack. The last one takes all that is left. */
+static unsigned int extra_wait(const struct ibf_request *req)
+{
+	unsigned int wanted = max(LAG_FACTOR * req->q.lag_ms, req->wait_ms) - req->wait_ms;
+
+	return req->wait_ms == req->left_ms ? req->slack_ms : min(wanted, req->slack_ms);
+}
+
+static void enter_window(struct ibf_request *req)
+{
+	lane_of(req)->in_flight++;
+	req->in_window = true;
+	list_add_tail(&req->posted, &lane_of(req)->posted);
+	if (!req->extra_ms)
+		return;
+	req->due = ktime_add_ms(req->sent_at, req->wait_ms);
+	list_add_tail(&req->drawn_out, &req->engine->drawn_out);
+}
+
+/* A try that is drawn out leaves at the usual time, so that slow nodes hold up no others. */
+static void leave_window(struct ibf_request *req)
+{
+	lane_of(req)->in_flight -= req->in_window;
+	req->in_window = false;
+	list_del_init(&req->drawn_out);
+}
+
+/* Only a timeout makes a node slow: our own worker may be late too. */
+static void time_answer(struct ibf_request *req)
+{
+	s64 ms = ktime_ms_delta(ktime_get(), req->asked_at);
+
+	if ((req->overdue || req->q.lag_ms) &&
+	    ms >= ibf_config(req->engine->config, timeout_ms) / PROMPT_PART)
+		req->q.late_ms = min_t(s64, ms, IBF_MAX_LAG);
+	req->overdue = false;
+}
+
 static void begin_try(struct ibf_request *req)
 {
 	unsigned int least = ibf_config(req->engine->config, min_timeout_ms);
@@ -227,14 +274,17 @@ static void begin_try(struct ibf_request *req)
 	req->wait_ms = min(ibf_config(req->engine->config, timeout_ms), req->left_ms);
 	if (least)
 		req->wait_ms = min(req->wait_ms, least << min(req->tries, 16U));
+	req->extra_ms = extra_wait(req);
 	req->q.retried = req->tries;
+	req->q.late_ms = 0;
 	req->q.result = IBF_UNSENT;
 
 	ret = is_abandoned(req) ? -ECANCELED : post(req);
 	if (!ret) {
 		trace_ib_fabric_mad_sent(&req->q, req->tid, req->tries + 1);
-		lane_of(req)->in_flight++;
-		list_add_tail(&req->posted, &lane_of(req)->posted);
+		if (!req->overdue)
+			req->asked_at = req->sent_at;
+		enter_window(req);
 		if (req->engine->stats)
 			ibf_stats_sent(req->engine->stats, &req->q);
 	} else if (ret == -ENOMEM) {
@@ -256,7 +306,8 @@ static struct ibf_request *oldest_pma(struct engine *engine)
 
 static ktime_t stuck_at(const struct ibf_request *req)
 {
-	return req ? ktime_add_ms(req->sent_at, req->wait_ms + STUCK_MS) : KTIME_MAX;
+	return req ? ktime_add_ms(req->sent_at, req->wait_ms + req->extra_ms + STUCK_MS) :
+		     KTIME_MAX;
 }
 
 /*
@@ -270,7 +321,7 @@ static void end_stuck_queries(struct engine *engine)
 
 	while ((req = oldest_pma(engine)) && ktime_after(ktime_get(), stuck_at(req))) {
 		list_del(&req->posted);
-		lane_of(req)->in_flight--;
+		leave_window(req);
 		lane_of(req)->stuck++;
 		req->stuck = true;
 		complete_query(req);
@@ -297,17 +348,23 @@ void ibf_engine_collect(struct ibf_transport *t)
 			continue;
 		}
 		list_del(&req->posted);
-		lane_of(req)->in_flight--;
+		leave_window(req);
 		if (req->replied) {
 			req->q.result = ibf_mad_check(&req->q);
+			time_answer(req);
 		} else if (timed_out || req->wc_status == IB_WC_SUCCESS) {
 			req->q.result = IBF_TIMEOUT;
+			req->overdue = true;
+			req->slack_ms -= req->extra_ms;
 			trace_ib_fabric_mad_timed_out(&req->q, req->tid, req->tries + 1);
 		}
 		end_try(req, timed_out || req->q.result == IBF_MALFORMED);
 	}
 
 	end_stuck_queries(engine);
+	list_for_each_entry_safe(req, tmp, &engine->drawn_out, drawn_out)
+		if (!ktime_before(ktime_get(), req->due))
+			leave_window(req);
 	list_for_each_entry_safe(req, tmp, &engine->resting, entry)
 		if (!ktime_before(ktime_get(), req->due))
 			list_move_tail(&req->entry, &lane_of(req)->retries);
@@ -357,6 +414,14 @@ static struct ibf_query *engine_blank(struct ibf_transport *t, enum ibf_lane lan
 	return &req->q;
 }
 
+static unsigned int slack_of(const struct ibf_query *q, const struct ibf_config *config)
+{
+	unsigned int usual = (ibf_config(config, retries) + 1) * ibf_config(config, timeout_ms);
+	unsigned int slack = q->lag_ms ? min(SLACK_FACTOR * usual, MAX_SLACK_MS) : 0;
+
+	return q->patience == IBF_WAIT_BRIEF ? min(slack, LAG_FACTOR * q->lag_ms) : slack;
+}
+
 static void engine_submit(struct ibf_transport *t)
 {
 	struct engine *engine = to_engine(t);
@@ -378,7 +443,10 @@ static void engine_submit(struct ibf_transport *t)
 	req->tries = 0;
 	req->left_ms = timeouts * ibf_config(engine->config, timeout_ms);
 	req->sent_at = 0;
+	req->slack_ms = slack_of(&req->q, engine->config);
 	req->stuck = false;
+	req->overdue = false;
+	INIT_LIST_HEAD(&req->drawn_out);
 	lane_of(req)->live++;
 	begin_try(req);
 }
@@ -391,6 +459,8 @@ ktime_t ibf_engine_deadline(struct ibf_transport *t)
 	struct ibf_request *req;
 
 	list_for_each_entry(req, &engine->resting, entry)
+		deadline = min(deadline, req->due);
+	list_for_each_entry(req, &engine->drawn_out, drawn_out)
 		deadline = min(deadline, req->due);
 	return deadline;
 }
@@ -454,6 +524,7 @@ struct ibf_transport *ibf_engine_open(const struct ibf_local_port ports[IBF_LANE
 	INIT_LIST_HEAD(&engine->done);
 	INIT_LIST_HEAD(&engine->spare);
 	INIT_LIST_HEAD(&engine->resting);
+	INIT_LIST_HEAD(&engine->drawn_out);
 	for (lane = 0; lane < IBF_LANES; lane++) {
 		INIT_LIST_HEAD(&engine->lanes[lane].posted);
 		INIT_LIST_HEAD(&engine->lanes[lane].retries);

@@ -163,6 +163,9 @@ struct ibf_node_route {
  * @strikes: routes on which it has been silent since it last answered
  * @doubts: visits that have failed on its present route since it became due
  * @in_flight: queries that it owes an answer, a round's too
+ * @late: its last answers to SMPs that were late, in a row
+ * @lag_ms: for each lane, how long its answers take; 0 if they are prompt
+ * @pressing: the ports that make it urgent, other than by a Report of its own
  * @pins: counter jobs that point here
  * @name_tick: while its description is read again for a host name: from 1; else 0
  * @retries: silent ports leading here that were tried again in @retry_pass
@@ -176,6 +179,9 @@ struct ibf_node_route {
 struct ibf_node_work {
 	bool due, urgent, new_wants;
 	u8 strikes, doubts, in_flight, pins, name_tick, retries;
+	u8 late;
+	u16 lag_ms[IBF_LANES];
+	DECLARE_BITMAP(pressing, IBF_SLOTS);
 	u32 retry_pass;
 	enum { IBF_MODIFIER_UNTRIED, IBF_MODIFIER_WORKS, IBF_MODIFIER_REFUSED } ext_modifier;
 	u64 horizon, doubt_at;

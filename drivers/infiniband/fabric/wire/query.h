@@ -35,6 +35,9 @@ enum ibf_patience {
 	IBF_WAIT_BRIEF,		/* one */
 };
 
+/* As a query's lag_ms: wait as long as any slow node is given. */
+#define IBF_MAX_LAG	U16_MAX
+
 enum ibf_result {
 	IBF_OK,
 	IBF_TIMEOUT,
@@ -50,6 +53,7 @@ enum ibf_result {
  * struct ibf_query - one Get
  * @attr: what it asks for
  * @patience: how long to retry
+ * @lag_ms: how long the answer may take, if the node is slow; tries then wait longer
  * @modifier: attribute modifier
  * @port: the port that it is about; PortSelect of a PMA query
  * @route: of a directed SMP
@@ -62,12 +66,14 @@ enum ibf_result {
  * @complete: called once, from the fabric's worker
  * @result: how it ended
  * @retried: the answer took more than one try
+ * @late_ms: how long the answer took from the first try, if it was late; or else 0
  * @ended_at: when it ended
  * @reply: the whole MAD. It may hold the M_Key, so never show it.
  */
 struct ibf_query {
 	const struct ibf_attr *attr;
 	enum ibf_patience patience;
+	u16 lag_ms;
 	u32 modifier;
 	u8 port;
 	struct ibf_route route;
@@ -80,6 +86,7 @@ struct ibf_query {
 
 	enum ibf_result result;
 	bool retried;
+	u16 late_ms;
 	ktime_t ended_at;
 	u8 reply[IBF_MAD_SIZE] __aligned(8);
 };

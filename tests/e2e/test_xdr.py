@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+"""An XDR adapter: four ports with one port GUID and one LID."""
+
+import json
+
+import pytest
+
+from bench import star, wire
+from bench.truth import MARK, marked, news
+
+pytestmark = pytest.mark.kernels("6.12")
+
+
+def test_every_plane_has_counters_and_a_lost_one_is_no_lost_host(bench):
+    topology = star(1, ports=5)
+    host = topology.ca("xdr", 4)
+    for _ in range(4):
+        topology.link("switch0", host, width="1X", speed="XDR")
+    subnet = bench.start(marked(topology))
+    # ibsim gives each port a LID. All show the first one's, so that plane gets their packets.
+    lid = subnet.lid(host[1]).to_bytes(2, "big")
+    bench.mads.rewrite(lambda x: x.data.__setitem__(slice(16, 18), lid), node=host,
+                       mgmt_class=wire.SMP, attribute=wire.PORT_INFO)
+    planes = list(host.ports.values())
+    for plane in planes:
+        plane.guid = host[1].guid
+
+    bench.load_idle()
+    assert bench.read("counter_failures") == "0"
+    assert [bench.counters(p)[MARK] for p in planes] == [p.counters[MARK] for p in planes]
+    assert bench.ibfabric("check").stdout.startswith("OK")
+
+    subnet.pull(host[3])
+    assert news(bench) == ["link_down switch0 xdr"]
+    found = json.loads(bench.ibfabric("check", "--json", check=False).stdout)["findings"]
+    assert [finding["kind"] for finding in found] == ["link_degraded"]
