@@ -160,6 +160,15 @@ def test_the_demo_installs_what_it_needs(system: System) -> None:
     assert "udev: link_down" in said and "udev: link_up" in said
 
 
+@pytest.mark.parametrize("suite", ["trixie"])
+def test_the_tests_install_what_they_need(system: System) -> None:
+    """The guest's kernel is installed there too, so DKMS compresses what it builds."""
+    shutil.copytree(REPO / "tests", system.files / "source/tests")
+    said = system.run("cd /source; tests/run tests/e2e/test_packages.py -v").stdout
+    assert "test_from_the_packages[6.12] PASSED" in said
+    assert system.run("/source/tests/install-packages").stdout == ""
+
+
 @pytest.mark.parametrize("suite", ["bullseye"])
 @pytest.mark.parametrize("target", ["demo", "test"])
 def test_an_old_system_is_refused_untouched(system: System, target: str) -> None:
