@@ -117,12 +117,6 @@ def test_a_name_from_ibnetdiscovers_map_is_kept(saved):
     assert as_json("nodes", "14", "--from", path, *ours)["nodes"][0]["name"] == "delta"
 
 
-def test_mapped_hosts_with_one_factory_description_are_two_hosts(saved):
-    text = (CASES / "mapped-host.topo").read_text().replace('"beta mlx5_0" lid', '"gamut" lid')
-    path = saved(text.replace("beta mlx5_0", "MT4123 ConnectX6   Mellanox Technologies"))
-    assert "matches 2 nodes" in ibfabric("links", "gam", "--from", path, status=1).stderr
-
-
 def test_the_list_of_ports_is_the_same_fabric_as_the_plain_dump(saved):
     topology = fat_tree(uplinks=2, radix=12)
     topology.link("leaf0", "leaf0")

@@ -40,13 +40,10 @@ def test_a_name_finds_its_ports(fabric, name, lids):
     ("gpu2", "no node matches 'gpu2'"),
     ("14", "no node matches '14'"),
     ("", "no node matches ''"),
-    ("gpu", "'gpu' matches 4 nodes"),
-    ("mlx5_0", "'mlx5_0' matches 2 nodes"),
-    ("MT4129", "0x0002c90300a1b250  MT4129"),
     ("gpu14:2", "gpu14 mlx5_0 has no port 2"),
     ("rack3-leaf:300", "has no port 300"),
 ])
-def test_an_unknown_or_ambiguous_name_is_refused(fabric, name, message):
+def test_an_unknown_name_is_refused(fabric, name, message):
     result = ibfabric("links", name, "--from", fabric, status=1)
     assert message in result.stderr and not result.stdout
 

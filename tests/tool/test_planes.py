@@ -65,14 +65,6 @@ def test_the_name_of_a_box_is_all_its_chips(saved):
     assert len(as_json("nodes", CHIPS[1], "--from", path)["nodes"]) == 1
 
 
-def test_the_system_image_tells_boxes_of_one_name_apart(tmp_path):
-    unmanaged = re.sub(r'MF0;[^"]*', "leaf-a", PLANES)
-    for text in PLANES, unmanaged:
-        assert len(as_json("nodes", "leaf-a", "--from", put(tmp_path, text))["nodes"]) == 4
-        two = put(tmp_path, text.replace("sysimgguid=0x2c90300bb0000", "sysimgguid=0x1", 1))
-        assert "matches 4 nodes" in ibfabric("links", "leaf-a", "--from", two, status=1).stderr
-
-
 def put(directory, text):
     (directory / "dump").write_text(text)
     return directory / "dump"

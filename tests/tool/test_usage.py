@@ -34,7 +34,7 @@ def test_every_command_and_option_has_help_and_is_in_the_man_page():
     (["link"], 2, "'link' is not a command"),
     (["links", "--slow"], 2, "see 'ibfabric links --help'"),
     (["port"], 2, "too few arguments\nUsage: ibfabric port NODE"),
-    (["port", "gpu1", "mlx5_0"], 2, "put a name with spaces in quotes"),
+    (["tables", "gpu1", "mlx5_0"], 2, "put a name with spaces in quotes"),
     (["nodes", "--type", "hub"], 2, "--type is switch, ca or router"),
     (["top", "-n", "0"], 2, "--lines takes a number"),
     (["events", "--since", "10"], 2, "--since takes an age"),

@@ -71,7 +71,8 @@ static void print_help(const struct command *cmd)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	print_global_options(NULL);
-	puts("\nName a node by GUID, LID, description, mapped name or host name.\n\n"
+	puts("\nName a node by GUID, LID, description, mapped name or host name. NODES may be\n"
+	     "several, hostlists and globs: 'gpu[01-08,12]' 'spine*'.\n\n"
 	     "Examples:\n"
 	     "  ibfabric check                      is the fabric healthy?\n"
 	     "  ibfabric links gpu14                where is this host cabled, and is it up?\n"

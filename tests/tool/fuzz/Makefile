@@ -18,8 +18,8 @@ $(O)/ibfabric: tool ;
 
 # The command with ../replay.c for the module. Renamed into place, as it may be running.
 replay: tool
-	clang $(FLAGS) -fsanitize=fuzzer-no-link -D_GNU_SOURCE -I$(TOOL) -o $(O)/replay.$$$$ \
-		../replay.c $(O)/main.o $(filter-out %/source/netlink.o,$(OBJS)) \
+	clang $(FLAGS) -fsanitize=fuzzer-no-link -D_GNU_SOURCE -I$(TOOL) -I../../../include/uapi \
+		-o $(O)/replay.$$$$ ../replay.c $(O)/main.o $(filter-out %/source/netlink.o,$(OBJS)) \
 		$(shell pkg-config --cflags --libs $(LIBS)) && mv $(O)/replay.$$$$ $(O)/replay
 
 $(O)/fuzz-%: %.c fuzz.h $(O)/ibfabric

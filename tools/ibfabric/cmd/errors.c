@@ -29,15 +29,14 @@ static int run(int argc, char **argv)
 {
 	struct baseline saved = {}, *base = since ? &saved : NULL;
 	size_t count = 0, read = 0, unread = 0;
-	struct node_set set = {};
+	struct node_set set;
 	struct error_row *rows = NULL;
 	struct fabric *list;
 
 	if (base)
 		baseline_load(base, since);
 	list = fabrics_load(LOAD_COUNTERS);
-	if (argc)
-		set = nodes_lookup(list, argv[0]);
+	set = nodes_select(list, argc, argv, TAKE_ALL);
 	for_each_fabric(f, list) {
 		for_each_fabric_port(p, f) {
 			struct error_row row = { .port = p };
@@ -67,7 +66,7 @@ static int run(int argc, char **argv)
 	if (!base)
 		print_clean_ports(list, &set);
 	free(rows);
-	free(set.nodes);
+	node_set_free(&set);
 	baseline_free(&saved);
 	fabrics_free(list);
 	return EXIT_SUCCESS;
@@ -75,10 +74,10 @@ static int run(int argc, char **argv)
 
 const struct command cmd_errors = {
 	.name = "errors",
-	.args = "[--since FILE] [NODE[:PORT]]",
+	.args = "[--since FILE] [NODES[:PORT]]",
 	.summary = "list ports with errors, or with new ones since a baseline",
-	.help = "List the ports whose error counters are not zero, worst first. With NODE, show\n"
-		"both ends of its links. No counter is cleared: save a baseline instead.\n\n"
+	.help = "List the ports whose error counters are not zero, worst first. With NODES, show\n"
+		"both ends of their links. No counter is cleared: save a baseline instead.\n\n"
 		"Options:\n"
 		"  -s, --since FILE  only what was gained since 'errors --json' wrote FILE\n\n"
 		"Examples:\n"
@@ -86,7 +85,7 @@ const struct command cmd_errors = {
 		"  ibfabric errors --since before.json\n",
 	.options = options,
 	.option = option,
-	.max_args = 1,
+	.max_args = INT_MAX,
 	.live = true,
 	.run = run,
 };

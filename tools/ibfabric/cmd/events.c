@@ -32,19 +32,11 @@ static void option(int val, const char *arg)
 		    clean_str(arg));
 }
 
-static bool about(const struct node_set *set, u64 guid, u8 port)
-{
-	for (size_t i = 0; i < set->count; i++) {
-		if (set->nodes[i]->guid == guid)
-			return set->port < 0 || !port || port == set->port;
-	}
-	return false;
-}
-
 static bool wanted(const struct event *e, const struct node_set *set)
 {
-	return e->time_ms >= since_ms && (!set->count || about(set, e->node_guid, e->port) ||
-					  about(set, e->peer_guid, e->peer_port));
+	return e->time_ms >= since_ms &&
+	       (!set->count || node_set_has_guid(set, e->node_guid, e->port) ||
+		node_set_has_guid(set, e->peer_guid, e->peer_port));
 }
 
 static int by_time(const void *pa, const void *pb)
@@ -94,7 +86,7 @@ static void print_held_back(int argc)
 static void print_events(int argc, char **argv)
 {
 	struct fabric *named = argc ? fabrics_load(LOAD_PORTS) : NULL, *batch;
-	struct node_set set = argc ? nodes_lookup(named, argv[0]) : (struct node_set){};
+	struct node_set set = nodes_select(named, argc, argv, TAKE_ALL);
 
 	if (follow) {
 		batch = follow_begin();
@@ -109,7 +101,7 @@ static void print_events(int argc, char **argv)
 		print_batch(batch, &set);
 		close_list();
 	}
-	free(set.nodes);
+	node_set_free(&set);
 	fabrics_free(named);
 	fabrics_free(batch);
 }
@@ -125,7 +117,7 @@ static int run(int argc, char **argv)
 
 const struct command cmd_events = {
 	.name = "events",
-	.args = "[--since WHEN] [--follow] [NODE[:PORT]]",
+	.args = "[--since WHEN] [--follow] [NODES[:PORT]]",
 	.summary = "show what happened, or follow it as it happens",
 	.help = "Show the events that the module remembers, oldest first.\n\n"
 		"Options:\n"
@@ -140,7 +132,7 @@ const struct command cmd_events = {
 		"  ibfabric events --since 0s --follow\n",
 	.options = options,
 	.option = option,
-	.max_args = 1,
+	.max_args = INT_MAX,
 	.live = true,
 	.run = run,
 };

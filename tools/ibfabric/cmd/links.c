@@ -41,7 +41,7 @@ static int worst_first(const void *pa, const void *pb)
 	       port_cmp(a->port, b->port);
 }
 
-/* With a NODE, each of its links is shown from its own side. */
+/* With NODES, each of their links is shown from their own side. */
 static bool shown_from(const struct port *p, const struct node_set *named)
 {
 	if (!named)
@@ -50,9 +50,9 @@ static bool shown_from(const struct port *p, const struct node_set *named)
 	       (link_listed(p) || (p->peer && !node_set_has(named, p->peer)));
 }
 
-static size_t find_rows(struct fabric *list, const char *name, struct link_row **rows)
+static size_t find_rows(struct fabric *list, int argc, char **argv, struct link_row **rows)
 {
-	struct node_set set = name ? nodes_lookup(list, name) : nodes_sorted(list);
+	struct node_set set = argc ? nodes_select(list, argc, argv, TAKE_ALL) : nodes_sorted(list);
 	size_t count = 0;
 
 	for_each_fabric(f, list) {
@@ -62,7 +62,7 @@ static size_t find_rows(struct fabric *list, const char *name, struct link_row *
 			for_each_port(p, set.nodes[i]) {
 				struct link_row row = { .port = p };
 
-				if (p->node->fabric != f || !shown_from(p, name ? &set : NULL))
+				if (p->node->fabric != f || !shown_from(p, argc ? &set : NULL))
 					continue;
 				row.slow = link_slowness(p);
 				row.last_24h = outages ? outages[port_index(p)].last_24h : 0;
@@ -74,7 +74,7 @@ static size_t find_rows(struct fabric *list, const char *name, struct link_row *
 	}
 	if (want_flapping)
 		sort(*rows, count, sizeof(**rows), worst_first);
-	free(set.nodes);
+	node_set_free(&set);
 	return count;
 }
 
@@ -82,7 +82,7 @@ static int run(int argc, char **argv)
 {
 	struct fabric *list = fabrics_load(LOAD_PORTS | (want_flapping ? LOAD_EVENTS : 0));
 	struct link_row *rows = NULL;
-	size_t count = find_rows(list, argc ? argv[0] : NULL, &rows);
+	size_t count = find_rows(list, argc, argv, &rows);
 
 	print_links(rows, count, list->next, want_flapping);
 	free(rows);
@@ -92,7 +92,7 @@ static int run(int argc, char **argv)
 
 const struct command cmd_links = {
 	.name = "links",
-	.args = "[--down] [--degraded] [--flapping] [NODE[:PORT]]",
+	.args = "[--down] [--degraded] [--flapping] [NODES[:PORT]]",
 	.summary = "list cables: all, or those that are down, slow or flapping",
 	.help = "List each link once. One that is down keeps its last peer; ports that were\n"
 		"never cabled are left out. Several options give the links of any of them.\n\n"
@@ -107,6 +107,6 @@ const struct command cmd_links = {
 		"  ibfabric links --degraded --from saved.topo\n",
 	.options = options,
 	.option = option,
-	.max_args = 1,
+	.max_args = INT_MAX,
 	.run = run,
 };

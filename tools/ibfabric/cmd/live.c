@@ -11,28 +11,28 @@ void live_option(int val, const char *arg)
 	if (val == OPT_M_KEY_FILE)
 		live_opts.m_key = m_key_load(arg);
 	else if (val == OPT_TIMEOUT &&
-		 (!parse_number(arg, MAX_TIMEOUT_MS, &live_opts.timeout_ms) || !live_opts.timeout_ms))
+		 (!parse_number(arg, MAX_TIMEOUT_MS, &live_opts.timeout_ms) ||
+		  !live_opts.timeout_ms))
 		die("--timeout takes milliseconds, from 1 to %d", MAX_TIMEOUT_MS);
 }
 
-struct fabric *live_fabric(struct fabric *list, const char *name)
+struct fabric *live_fabric(struct fabric *list, int argc, char **argv)
 {
-	struct node_set set = {};
+	struct node_set set;
 	struct fabric *f = NULL;
 
 	if (!list->next)
 		return list;
-	if (name)
-		set = nodes_lookup(list, name);
+	set = nodes_select(list, argc, argv, TAKE_ALL);
 	for (size_t i = 0; i < set.count; i++) {
 		if (f && set.nodes[i]->fabric != f)
-			die("'%s' is in several fabrics; choose one with --fabric",
-			    clean_str(name));
+			die("'%s'%s is in several fabrics; choose one with --fabric",
+			    clean_str(argv[0]), argc > 1 ? " with the rest" : "");
 		f = set.nodes[i]->fabric;
 	}
 	if (!f)
 		die("there are several fabrics; choose one with --fabric");
-	free(set.nodes);
+	node_set_free(&set);
 	return f;
 }
 

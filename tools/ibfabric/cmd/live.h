@@ -23,8 +23,8 @@ enum { LIVE_FINE, LIVE_FAULT, LIVE_INCOMPLETE };
 
 void live_option(int val, const char *arg);
 
-/* The one fabric of @list, or the one that has the node @name, which may be NULL. Or dies. */
-struct fabric *live_fabric(struct fabric *list, const char *name);
+/* The one fabric of @list, or the one that has the nodes that are named. Or dies. */
+struct fabric *live_fabric(struct fabric *list, int argc, char **argv);
 /* End the answer, on @out or in the JSON, with what it lacks. Closes; returns the exit status. */
 int live_finish(struct live *live, bool fault, FILE *out);
 

@@ -34,7 +34,7 @@ static void option(int val, const char *arg)
 static int run(int argc, char **argv)
 {
 	struct fabric *list = fabrics_load(LOAD_PORTS);
-	struct node_set set = argc ? nodes_lookup(list, argv[0]) : nodes_sorted(list);
+	struct node_set set = argc ? nodes_select(list, argc, argv, TAKE_ALL) : nodes_sorted(list);
 	size_t kept = 0;
 
 	for (size_t i = 0; i < set.count; i++) {
@@ -45,14 +45,14 @@ static int run(int argc, char **argv)
 	}
 	set.count = kept;
 	print_nodes(&set, list->next);
-	free(set.nodes);
+	node_set_free(&set);
 	fabrics_free(list);
 	return EXIT_SUCCESS;
 }
 
 const struct command cmd_nodes = {
 	.name = "nodes",
-	.args = "[--type TYPE] [--lost] [NODE]",
+	.args = "[--type TYPE] [--lost] [NODES]",
 	.summary = "list switches, adapters and routers",
 	.help = "List the nodes, with those that are lost but still remembered.\n\n"
 		"Options:\n"
@@ -60,9 +60,10 @@ const struct command cmd_nodes = {
 		"      --lost       only those that no route reaches\n\n"
 		"Examples:\n"
 		"  ibfabric nodes --type switch\n"
-		"  ibfabric nodes gpu14              all adapters of one host\n",
+		"  ibfabric nodes gpu14              all adapters of one host\n"
+		"  ibfabric nodes 'gpu[01-08]' 'spine*'\n",
 	.options = options,
 	.option = option,
-	.max_args = 1,
+	.max_args = INT_MAX,
 	.run = run,
 };

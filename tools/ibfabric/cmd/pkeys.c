@@ -13,32 +13,33 @@ enum { OPT_PKEY = 256 };
 
 static u64 only_pkey;
 
-static struct smp_read *named_reads(struct fabric *f, const char *name, size_t *count)
+static struct smp_read *named_reads(struct fabric *f, int argc, char **argv, size_t *count)
 {
-	struct node_set set = nodes_lookup(f, name);
+	struct node_set set = nodes_select(f, argc, argv, TAKE_ALL);
 	struct smp_read *reads = NULL;
 
 	for (size_t i = 0; i < set.count; i++)
 		for_each_port(p, set.nodes[i])
-			if (set.port < 0 ? p == smp_end_port(p) : p->num == set.port)
+			if (node_set_has_whole(&set, p->node) ? p == smp_end_port(p) :
+								node_set_has(&set, p))
 				*array_push(reads, *count) = pkey_read(p);
 	if (!*count)
-		die("'%s' has no such port in this subnet", clean_str(name));
-	free(set.nodes);
+		die("'%s' has no such port in this subnet", clean_str(argv[0]));
+	node_set_free(&set);
 	return reads;
 }
 
 static int run(int argc, char **argv)
 {
 	struct fabric *list = fabrics_load(LOAD_ROUTES);
-	struct fabric *f = live_fabric(list, argc ? argv[0] : NULL);
+	struct fabric *f = live_fabric(list, argc, argv);
 	struct smp_read *reads = NULL;
 	struct live live;
 	size_t count = 0;
 	int status;
 
 	if (argc)
-		reads = named_reads(f, argv[0], &count);
+		reads = named_reads(f, argc, argv, &count);
 	else
 		for_each_fabric_port(p, f)
 			if (port_is_end(p))
@@ -67,10 +68,10 @@ static void option(int val, const char *arg)
 
 const struct command cmd_pkeys = {
 	.name = "pkeys",
-	.args = "[--pkey KEY] [NODE[:PORT]]",
+	.args = "[--pkey KEY] [NODES[:PORT]]",
 	.summary = "partitions and their members, or a port's P_Key table",
-	.help = "Lists the full and limited members of each partition. With a NODE, prints the\n"
-		"tables of its ports; SWITCH:PORT gives the table that the switch filters with.\n"
+	.help = "Lists the full and limited members of each partition. With NODES, prints the\n"
+		"tables of their ports; SWITCH:PORT gives the table that the switch filters with.\n"
 		"\n" LIVE_HELP "\n"
 		"Options:\n"
 		"      --pkey KEY     only this partition\n"
@@ -86,7 +87,7 @@ const struct command cmd_pkeys = {
 		{}
 	},
 	.option = option,
-	.max_args = 1,
+	.max_args = INT_MAX,
 	.trouble = LIVE_INCOMPLETE,
 	.live = true,
 	.run = run,

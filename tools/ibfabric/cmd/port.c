@@ -4,20 +4,20 @@
 #include "out/port.h"
 #include "source/load.h"
 
-static int run(int argc __maybe_unused, char **argv)
+static int run(int argc, char **argv)
 {
 	struct fabric *list = fabrics_load(LOAD_COUNTERS | LOAD_ROUTES);
-	struct node_set set = nodes_lookup(list, argv[0]);
+	struct node_set set = nodes_select(list, argc, argv, TAKE_ALL);
 
 	print_ports(&set);
-	free(set.nodes);
+	node_set_free(&set);
 	fabrics_free(list);
 	return EXIT_SUCCESS;
 }
 
 const struct command cmd_port = {
 	.name = "port",
-	.args = "NODE[:PORT]",
+	.args = "NODES[:PORT]",
 	.summary = "show everything about a port, or about a node's ports",
 	.help = "Show a port's state, peer, rate, addresses and counters.\n\n"
 		"Examples:\n"
@@ -25,6 +25,6 @@ const struct command cmd_port = {
 		"  ibfabric port gpu14               every port of a host, even a dead one\n"
 		"  ibfabric port 0x0002c90300a1b2c3:1\n",
 	.min_args = 1,
-	.max_args = 1,
+	.max_args = INT_MAX,
 	.run = run,
 };

@@ -59,9 +59,10 @@ static void drop_replaced(struct ends *ends, const struct node_set *set)
 	ends->count = kept ?: ends->count;
 }
 
-static struct ends ends_lookup(struct fabric *f, const char *name)
+/* A list or a glob gives ends for each host or box. */
+static void add_ends(struct fabric *f, char *name, struct ends **all, size_t *count)
 {
-	struct ends ends = {};
+	size_t first = *count;
 	struct node_set set;
 	u64 lid;
 
@@ -70,18 +71,26 @@ static struct ends ends_lookup(struct fabric *f, const char *name)
 			die("%s is not a unicast LID, 1 to %u (0x%x)%s", name, MAX_UNICAST_LID,
 			    MAX_UNICAST_LID,
 			    lid >= MIN_MLID && lid <= MAX_MLID ? "; try 'ibfabric mcast'" : "");
-		return ends_by_lid(f, lid);
+		*array_push(*all, *count) = ends_by_lid(f, lid);
+		return;
 	}
-	set = nodes_lookup(f, name);
-	for (size_t i = 0; i < set.count; i++)
-		for_each_port(p, set.nodes[i])
-			if (node_is_switch(p->node) ? !p->num : set.port < 0 || p->num == set.port)
-				*array_push(ends.ports, ends.count) = p;
-	if (!ends.count)
+	set = nodes_select(f, 1, &name, REFUSE_AMBIGUOUS);
+	for (size_t i = 0; i < set.count; i++) {
+		for_each_port(p, set.nodes[i]) {
+			struct ends *ends = *count > first ? &(*all)[*count - 1] : NULL;
+
+			if (node_is_switch(p->node) ? p->num : !node_set_has(&set, p))
+				continue;
+			if (!ends || !nodes_one_unit(ends->ports[0]->node, p->node))
+				ends = array_push(*all, *count);
+			*array_push(ends->ports, ends->count) = p;
+		}
+	}
+	if (*count == first)
 		die("'%s' has no such port in this subnet", clean_str(name));
-	drop_replaced(&ends, &set);
-	free(set.nodes);
-	return ends;
+	for (size_t i = first; i < *count; i++)
+		drop_replaced(&(*all)[i], &set);
+	node_set_free(&set);
 }
 
 /* Returns whether a route is broken. */
@@ -123,20 +132,21 @@ static bool follow_pairs(struct tracer *r, const struct ends *a, const struct en
 static int run(int argc, char **argv)
 {
 	struct fabric *list = fabrics_load(LOAD_COUNTERS | LOAD_ROUTES);
-	struct fabric *f = live_fabric(list, argv[0]);
-	struct ends *ends = xcalloc(argc, sizeof(*ends));
+	struct fabric *f = live_fabric(list, 1, argv);
+	struct ends *ends = NULL;
+	size_t count = 0;
 	bool broken = false;
 	struct live live;
 	int status;
 
 	for (int i = 0; i < argc; i++)
-		ends[i] = ends_lookup(f, argv[i]);
+		add_ends(f, argv[i], &ends, &count);
 	open_list("routes");
 	if (live_open(&live, f)) {
 		struct tracer r;
 
 		tracer_init(&r, &live);
-		for (int i = 1; i < argc; i++)
+		for (size_t i = 1; i < count; i++)
 			broken |= follow_pairs(&r, &ends[0], &ends[i]);
 		tracer_free(&r);
 		print_text("Under adaptive routing, each of these is one possible path.\n");
@@ -144,7 +154,7 @@ static int run(int argc, char **argv)
 	close_list();
 	status = live_finish(&live, broken, stdout);
 
-	for (int i = 0; i < argc; i++)
+	for (size_t i = 0; i < count; i++)
 		free(ends[i].ports);
 	free(ends);
 	fabrics_free(list);

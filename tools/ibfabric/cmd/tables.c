@@ -13,11 +13,11 @@ enum { OPT_UNICAST = 256, OPT_MULTICAST };
 
 static bool only_unicast, only_multicast;
 
-static int run(int argc __maybe_unused, char **argv)
+static int run(int argc, char **argv)
 {
 	bool unicast = only_unicast || !only_multicast, multicast = only_multicast || !only_unicast;
 	struct fabric *list = fabrics_load(LOAD_ROUTES);
-	struct node_set set = nodes_lookup(list, argv[0]);
+	struct node_set set = nodes_select(list, argc, argv, REFUSE_AMBIGUOUS);
 	const struct node *n = set.nodes[0];
 	struct fdb t = { .node = n };
 	struct live live;
@@ -45,7 +45,7 @@ static int run(int argc __maybe_unused, char **argv)
 
 	free(t.lft);
 	free(t.mft);
-	free(set.nodes);
+	node_set_free(&set);
 	fabrics_free(list);
 	return status;
 }

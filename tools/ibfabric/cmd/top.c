@@ -27,6 +27,8 @@ static const struct option options[] = {
 
 static bool by_wait, once;
 static u64 max_rows;
+static char **names;
+static int num_names;
 
 static void option(int val, const char *arg)
 {
@@ -66,9 +68,9 @@ static int flow_order(const void *pa, const void *pb)
 	       port_cmp(a->port, b->port);
 }
 
-static size_t find_flows(struct fabric *list, const char *name, struct flow **flows)
+static size_t find_flows(struct fabric *list, struct flow **flows)
 {
-	struct node_set set = name ? nodes_lookup(list, name) : (struct node_set){};
+	struct node_set set = nodes_select(list, num_names, names, TAKE_ALL);
 	size_t count = 0;
 
 	for_each_fabric(f, list) {
@@ -83,15 +85,15 @@ static size_t find_flows(struct fabric *list, const char *name, struct flow **fl
 		}
 	}
 	sort(*flows, count, sizeof(**flows), flow_order);
-	free(set.nodes);
+	node_set_free(&set);
 	return count;
 }
 
-static size_t show(const char *name, size_t rows)
+static size_t show(size_t rows)
 {
 	struct fabric *list = fabrics_load(LOAD_GAINS);
 	struct flow *flows = NULL;
-	size_t count = find_flows(list, name, &flows);
+	size_t count = find_flows(list, &flows);
 
 	if (count)
 		print_flows(flows, MIN(count, rows));
@@ -120,7 +122,7 @@ static const char no_rates[] =
 	"no rates are known: they need two recent rounds of counters.\n"
 	"'ibfabric status' shows how often they are read; 'sudo ibfabric rescan' reads them now.";
 
-static void show_once(const char *name)
+static void show_once(void)
 {
 	bool due;
 
@@ -131,21 +133,21 @@ static void show_once(const char *name)
 		poll(NULL, 0, TICK_MS);
 		rounds_done(&due);
 	}
-	if (!show(name, max_rows ?: DEFAULT_ROWS))
+	if (!show(max_rows ?: DEFAULT_ROWS))
 		die("%s", no_rates);
 }
 
-static void draw(const char *name, unsigned int height)
+static void draw(unsigned int height)
 {
 	printf("\033[H\033[J\033[?7l%s, sorted by %s.  Keys: l load, w wait, q quit\n\n",
 	       time_str(now_ms() / 1000), by_wait ? "wait" : "load");
-	if (!show(name, max_rows ?: (height > 4 ? height - 4 : DEFAULT_ROWS)))
+	if (!show(max_rows ?: (height > 4 ? height - 4 : DEFAULT_ROWS)))
 		puts("Waiting for two rounds of counters...");
 	fputs("\033[?7h", stdout);
 	fflush(stdout);
 }
 
-static void show_live(const char *name)
+static void show_live(void)
 {
 	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
 	struct winsize size = {}, drawn_size = {};
@@ -159,7 +161,7 @@ static void show_live(const char *name)
 
 		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
 		if (key || rounds != drawn || memcmp(&size, &drawn_size, sizeof(size)))
-			draw(name, size.ws_row);
+			draw(size.ws_row);
 		drawn = rounds;
 		drawn_size = size;
 		key = 0;
@@ -172,18 +174,18 @@ static void show_live(const char *name)
 
 static int run(int argc, char **argv)
 {
-	const char *name = argc ? argv[0] : NULL;
-
+	names = argv;
+	num_names = argc;
 	if (once || json_output || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO))
-		show_once(name);
+		show_once();
 	else
-		show_live(name);
+		show_live();
 	return EXIT_SUCCESS;
 }
 
 const struct command cmd_top = {
 	.name = "top",
-	.args = "[--sort load|wait] [--lines N] [--once] [NODE[:PORT]]",
+	.args = "[--sort load|wait] [--lines N] [--once] [NODES[:PORT]]",
 	.summary = "show the busiest or most congested links, live on a terminal",
 	.help = "Show each direction of a link by its traffic between the last two rounds of\n"
 		"counters. LOAD is a share of the true data rate (4X QDR carries 32 Gb/s).\n"
@@ -197,7 +199,7 @@ const struct command cmd_top = {
 		"  ibfabric top --sort wait --once spine1\n",
 	.options = options,
 	.option = option,
-	.max_args = 1,
+	.max_args = INT_MAX,
 	.live = true,
 	.run = run,
 };

@@ -1,16 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <fnmatch.h>
 
 #include "model/lookup.h"
+#include "util/hostlist.h"
 
-#define MAX_CANDIDATES 8
+#define MAX_CANDIDATES	8
+#define MAX_GLOBS	1000		/* each is held against every node */
+#define ANY_PORT	(-2)
 
 /* The first kind that any node matches decides. */
-enum match { BY_GUID, BY_LID, BY_NAME, BY_NAME_ANY_CASE, BY_HOST, BY_WORD, BY_PART, NO_MATCH };
+enum match {
+	BY_GUID, BY_LID, BY_NAME, BY_NAME_ANY_CASE, BY_HOST, BY_GLOB, BY_WORD, BY_PART, NO_MATCH
+};
 
-struct query {
-	const char *text;
-	u64 guid, lid;		/* 0 if it cannot be one */
+/* The nodes that one name fits best. */
+struct found {
+	struct pick *picks;
+	size_t count;
+	enum match match;
+};
+
+/* A node under its host name without the domain, so that long lists need no scans. */
+struct keyed {
+	char *key;
+	struct node *node;
+};
+
+struct selection {
+	struct fabric *list;
+	enum ambiguity ambiguity;
+	struct keyed *index;
+	size_t indexed, globs;
+	struct node_set set;
+	/* Of the present argument: */
+	size_t matched, missed;
+	char *missing[MAX_CANDIDATES];
 };
 
 /* A managed switch calls itself MF0;host:model/U1. */
@@ -64,61 +89,135 @@ static enum match match_text(const char *name, const char *text)
 	return best;
 }
 
-static enum match match_node(const struct node *n, const struct query *q, int *port)
+static bool is_glob(const char *text)
 {
-	enum match by_name, by_desc;
-	enum match by_address = NO_MATCH;
-
-	*port = -1;
-	if (q->guid && n->guid == q->guid)
-		return BY_GUID;
-	for_each_port(p, n) {
-		bool guid = q->guid && p->guid == q->guid;
-
-		if (guid || (q->lid && p->lid && q->lid - p->lid < BIT(p->lmc & 7))) {
-			/* A switch's ports have one address, and so have an adapter's planes. */
-			*port = node_is_switch(n) || by_address != NO_MATCH ? -1 : p->num;
-			by_address = guid ? BY_GUID : BY_LID;
-		}
-	}
-	if (by_address != NO_MATCH)
-		return by_address;
-	by_name = match_text(n->name, q->text);
-	by_desc = n->mapped ? match_text(clean_str(n->desc), q->text) : NO_MATCH;
-	/* A LID that nobody has must not find the node that has it in its name. */
-	if (q->lid && MIN(by_name, by_desc) > BY_HOST)
-		return NO_MATCH;
-	return MIN(by_name, by_desc);
+	return strpbrk(text, "*?[");
 }
 
-static enum match collect(struct fabric *list, const char *text, struct node_set *set)
+static const char *key_str(const char *name)
 {
-	struct query q = { .text = text };
-	enum match best = NO_MATCH;
+	const char *host = host_str(name);
 
-	*set = (struct node_set){ .port = -1 };
-	if (!*text)
-		return NO_MATCH;
-	if (!parse_guid(text, &q.guid))
-		q.guid = 0;
-	if (!parse_number(text, MAX_UNICAST_LID, &q.lid))
-		q.lid = 0;
-	for_each_fabric(f, list) {
-		for_each_node(n, f) {
-			int port;
-			enum match match = match_node(n, &q, &port);
+	return strf("%.*s", (int)strcspn(host, "."), host);
+}
 
-			if (match == NO_MATCH || match > best)
-				continue;
-			if (match < best)
-				set->count = 0;
-			if (!set->count || n->reachable)
-				set->port = port;
-			best = match;
-			*array_push(set->nodes, set->count) = n;
+static enum match match_glob(const char *name, const char *glob)
+{
+	const char * const forms[] = { name, host_str(name), key_str(name) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		if (!fnmatch(glob, forms[i], FNM_CASEFOLD))
+			return BY_GLOB;
+	}
+	return NO_MATCH;
+}
+
+static void consider(struct found *found, struct node *n, int port, enum match match)
+{
+	if (match == NO_MATCH || match > found->match)
+		return;
+	if (match < found->match)
+		found->count = 0;
+	found->match = match;
+	*array_push(found->picks, found->count) = (struct pick){ n, port };
+}
+
+static void consider_names(struct found *found, struct node *n, const char *text,
+			   enum match (*match)(const char *name, const char *text))
+{
+	enum match by_name = match(n->name, text);
+	enum match by_desc = n->mapped ? match(clean_str(n->desc), text) : NO_MATCH;
+
+	consider(found, n, WHOLE_NODE, MIN(by_name, by_desc));
+}
+
+/* @guid or @lid is 0 if the name cannot be one. */
+static void consider_address(struct found *found, struct node *n, u64 guid, u64 lid)
+{
+	enum match match = NO_MATCH;
+	int port = WHOLE_NODE;
+
+	if (guid && n->guid == guid) {
+		consider(found, n, WHOLE_NODE, BY_GUID);
+		return;
+	}
+	for_each_port(p, n) {
+		bool by_guid = guid && p->guid == guid;
+
+		if (by_guid || (lid && p->lid && lid - p->lid < BIT(p->lmc & 7))) {
+			/* A switch's ports have one address, and so have an adapter's planes. */
+			port = node_is_switch(n) || match != NO_MATCH ? WHOLE_NODE : p->num;
+			match = by_guid ? BY_GUID : BY_LID;
 		}
 	}
-	return best;
+	consider(found, n, port, match);
+}
+
+static int by_key(const void *a, const void *b)
+{
+	return strcasecmp(((const struct keyed *)a)->key, ((const struct keyed *)b)->key);
+}
+
+static void index_nodes(struct selection *s)
+{
+	for_each_fabric(f, s->list) {
+		for_each_node(n, f) {
+			const char *key = key_str(n->name);
+			const char *other = n->mapped ? key_str(clean_str(n->desc)) : key;
+
+			*array_push(s->index, s->indexed) = (struct keyed){ xstrdup(key), n };
+			if (strcasecmp(key, other))
+				*array_push(s->index, s->indexed) =
+					(struct keyed){ xstrdup(other), n };
+		}
+	}
+	sort(s->index, s->indexed, sizeof(*s->index), by_key);
+}
+
+/* Finds all that match by their whole name or as a host. */
+static void consider_indexed(struct found *found, const struct selection *s, const char *text)
+{
+	const struct keyed wanted = { .key = (char *)key_str(text) };
+	const struct keyed *first = search(&wanted, s->index, s->indexed, sizeof(wanted), by_key);
+
+	if (!first)
+		return;
+	while (first > s->index && !by_key(first - 1, first))
+		first--;
+	for (const struct keyed *k = first; k < s->index + s->indexed && !by_key(k, first); k++)
+		consider_names(found, k->node, text, match_text);
+	if (found->match > BY_HOST)
+		*found = (struct found){ .picks = found->picks, .match = NO_MATCH };
+}
+
+/* What a range made is a whole name or a host's: never an address, nor a part of a name. */
+static struct found find(struct selection *s, const char *text, bool ranged)
+{
+	struct found found = { .match = NO_MATCH };
+	u64 guid, lid;
+
+	if (!*text)
+		return found;
+	if (ranged || !parse_guid(text, &guid))
+		guid = 0;
+	if (ranged || !parse_number(text, MAX_UNICAST_LID, &lid))
+		lid = 0;
+	for_each_fabric(f, guid || lid ? s->list : NULL) {
+		for_each_node(n, f)
+			consider_address(&found, n, guid, lid);
+	}
+	if (!found.count)
+		consider_indexed(&found, s, text);
+	/* A LID that nobody has must not find the node that has it in its name. */
+	if (found.count || lid || (ranged && !is_glob(text)))
+		return found;
+	if (is_glob(text) && ++s->globs > MAX_GLOBS)
+		die("more than %d globs were given", MAX_GLOBS);
+	for_each_fabric(f, s->list) {
+		for_each_node(n, f)
+			consider_names(&found, n, text, is_glob(text) ? match_glob : match_text);
+	}
+	return found;
 }
 
 static bool one_host(const struct node *a, const struct node *b)
@@ -140,105 +239,210 @@ static bool one_box(const struct node *a, const struct node *b)
 	       !strcmp(host_str(a->desc), host_str(b->desc));
 }
 
-static bool unambiguous(const struct node_set *set, enum match match)
+bool nodes_one_unit(const struct node *a, const struct node *b)
 {
-	for (size_t i = 1; i < set->count; i++) {
-		const struct node *a = set->nodes[0], *b = set->nodes[i];
+	return a->guid == b->guid || one_host(a, b) || one_box(a, b);
+}
+
+static bool unambiguous(const struct found *found)
+{
+	for (size_t i = 1; i < found->count; i++) {
+		const struct node *a = found->picks[0].node, *b = found->picks[i].node;
 
 		/* One adapter may be in two fabrics. */
-		if (a->guid != b->guid && (match < BY_NAME || !one_box(a, b)) &&
-		    (match < BY_HOST || !one_host(a, b)))
+		if (a->guid != b->guid && (found->match < BY_NAME || !one_box(a, b)) &&
+		    (found->match < BY_HOST || !one_host(a, b)))
 			return false;
 	}
 	return true;
 }
 
 /* A replaced device leaves a lost node with the same name or LID. */
-static void prefer_reachable(struct node_set *set)
+static void prefer_reachable(struct found *found)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < set->count; i++) {
-		if (set->nodes[i]->reachable)
-			set->nodes[kept++] = set->nodes[i];
+	for (size_t i = 0; i < found->count; i++) {
+		if (found->picks[i].node->reachable)
+			found->picks[kept++] = found->picks[i];
 	}
-	set->count = kept ?: set->count;
+	found->count = kept ?: found->count;
 }
 
-static int by_name(const void *a, const void *b)
+static int picks_by_name(const void *a, const void *b)
 {
-	return node_cmp(*(struct node * const *)a, *(struct node * const *)b);
+	return node_cmp(((const struct pick *)a)->node, ((const struct pick *)b)->node);
 }
 
-static __noreturn void die_ambiguous(const char *name, const struct node_set *set)
+static __noreturn void die_ambiguous(const char *name, const struct found *found)
 {
 	const char *lines = "";
 
-	for (size_t i = 0; i < MIN(set->count, MAX_CANDIDATES); i++) {
-		const struct node *n = set->nodes[i];
+	for (size_t i = 0; i < MIN(found->count, MAX_CANDIDATES); i++) {
+		const struct node *n = found->picks[i].node;
 
 		lines = strf("%s\n  " GUID_FMT "  %s%s", lines, n->guid, n->name,
 			     n->reachable ? "" : " (lost)");
 	}
-	if (set->count > MAX_CANDIDATES)
-		lines = strf("%s\n  and %zu more", lines, set->count - MAX_CANDIDATES);
-	die("'%s' matches %zu nodes; give more of the name, or a GUID:%s", clean_str(name),
-	    set->count, lines);
+	if (found->count > MAX_CANDIDATES)
+		lines = strf("%s\n  and %zu more", lines, found->count - MAX_CANDIDATES);
+	die("'%s' matches %zu nodes; give more of the name, a GUID, or a glob for all:%s",
+	    clean_str(name), found->count, lines);
 }
 
-static void require_port(const struct node_set *set, u64 port)
+static void settle_ambiguity(const struct selection *s, const char *name, struct found *found)
 {
-	for (size_t i = 0; i < set->count; i++) {
-		if (port <= MAX_PORT && node_port(set->nodes[i], port))
-			return;
+	bool refuse = s->ambiguity == REFUSE_AMBIGUOUS && found->match != BY_GLOB;
+
+	sort(found->picks, found->count, sizeof(*found->picks), picks_by_name);
+	/* But a lost node may be the very one that a loose name was meant for. */
+	if (found->match <= (refuse ? BY_HOST : BY_LID) && !unambiguous(found))
+		prefer_reachable(found);
+	if (refuse && !unambiguous(found))
+		die_ambiguous(name, found);
+}
+
+static void narrow_to_port(struct found *found, u64 port)
+{
+	const struct node *first = found->picks[0].node;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < found->count; i++) {
+		if (port <= MAX_PORT && node_port(found->picks[i].node, port))
+			found->picks[kept++] = (struct pick){ found->picks[i].node, port };
 	}
-	die("%s has no port %" PRIu64 " here; see 'ibfabric links " GUID_FMT "'",
-	    set->nodes[0]->name, port, set->nodes[0]->guid);
+	if (!kept)
+		die("%s has no port %" PRIu64 " here; see 'ibfabric links " GUID_FMT "'",
+		    first->name, port, first->guid);
+	found->count = kept;
 }
 
-struct node_set nodes_lookup(struct fabric *list, const char *name)
+static void select_name(const char *name, bool ranged, void *selection)
 {
+	struct selection *s = selection;
 	const char *colon = strrchr(name, ':');
-	struct node_set set;
-	enum match match;
-	bool has_port;
-	u64 port = 0;
-
 	/* GUIDs and descriptions have colons too, so the whole text gets the first try. */
-	match = collect(list, name, &set);
-	has_port = match > BY_WORD && colon && parse_number(colon + 1, UINT32_MAX, &port);
+	struct found found = find(s, name, ranged);
+	u64 port = 0;
+	bool has_port = colon && parse_number(colon + 1, UINT32_MAX, &port) &&
+			(found.match > BY_WORD || found.match == BY_HOST);
+
 	if (has_port) {
 		char *node = must(strndup(name, colon - name));
 
-		free(set.nodes);
-		match = collect(list, node, &set);
+		free(found.picks);
+		found = find(s, node, ranged);
 		free(node);
 	}
-	if (match == NO_MATCH)
+	if (found.count) {
+		s->matched++;
+		settle_ambiguity(s, name, &found);
+		if (has_port)
+			narrow_to_port(&found, port);
+	} else if (s->missed++ < MAX_CANDIDATES) {
+		s->missing[s->missed - 1] = text_clean(name);
+	}
+	for (size_t i = 0; i < found.count; i++)
+		*array_push(s->set.picks, s->set.num_picks) = found.picks[i];
+	free(found.picks);
+}
+
+/* A description may have commas and brackets of its own. */
+static bool is_whole_name(const struct selection *s, const char *text)
+{
+	struct found found = { .match = NO_MATCH };
+
+	consider_indexed(&found, s, text);
+	free(found.picks);
+	return found.match <= BY_NAME_ANY_CASE;
+}
+
+static void select_argument(struct selection *s, const char *argument)
+{
+	const char *missing = "";
+
+	s->matched = 0;
+	s->missed = 0;
+	if (*argument && is_whole_name(s, argument))
+		select_name(argument, false, s);
+	else
+		hostlist_expand(argument, select_name, s);
+	if (!s->matched)
 		die("no node matches '%s'.\n"
 		    "Give a GUID, LID, description or host name; 'ibfabric nodes' lists them.",
-		    clean_str(name));
+		    clean_str(argument));
 
-	sort(set.nodes, set.count, sizeof(*set.nodes), by_name);
-	/* But a lost node may be the very one that a loose name was meant for. */
-	if (match <= BY_HOST && !unambiguous(&set, match))
-		prefer_reachable(&set);
-	if (!unambiguous(&set, match))
-		die_ambiguous(name, &set);
-	if (has_port) {
-		require_port(&set, port);
-		set.port = port;
+	for (size_t i = 0; i < MIN(s->missed, MAX_CANDIDATES); i++) {
+		missing = strf("%s%s%s", missing, i ? ", " : "", s->missing[i]);
+		free(s->missing[i]);
 	}
-	return set;
+	if (s->missed > MAX_CANDIDATES)
+		missing = strf("%s and %zu more", missing, s->missed - MAX_CANDIDATES);
+	if (s->missed)
+		warning("no node matches %s", missing);
+}
+
+static int by_guid_and_port(const void *pa, const void *pb)
+{
+	const struct pick *a = pa, *b = pb;
+
+	return cmp_u64(a->node->guid, b->node->guid) ?: a->port == ANY_PORT ? 0 : a->port - b->port;
+}
+
+static void list_picked_nodes(struct node_set *set)
+{
+	sort(set->picks, set->num_picks, sizeof(*set->picks), picks_by_name);
+	for (size_t i = 0; i < set->num_picks; i++) {
+		if (!i || set->picks[i].node != set->picks[i - 1].node)
+			*array_push(set->nodes, set->count) = set->picks[i].node;
+	}
+	sort(set->picks, set->num_picks, sizeof(*set->picks), by_guid_and_port);
+}
+
+struct node_set nodes_select(struct fabric *list, int argc, char * const *argv,
+			     enum ambiguity ambiguity)
+{
+	struct selection s = { .list = list, .ambiguity = ambiguity };
+
+	if (argc)
+		index_nodes(&s);
+	for (int i = 0; i < argc; i++)
+		select_argument(&s, argv[i]);
+	list_picked_nodes(&s.set);
+
+	for (size_t i = 0; i < s.indexed; i++)
+		free(s.index[i].key);
+	free(s.index);
+	return s.set;
+}
+
+void node_set_free(struct node_set *set)
+{
+	free(set->nodes);
+	free(set->picks);
+}
+
+static bool picked(const struct node_set *set, u64 guid, int port)
+{
+	struct node node = { .guid = guid };
+	const struct pick pick = { &node, port };
+
+	return search(&pick, set->picks, set->num_picks, sizeof(pick), by_guid_and_port);
+}
+
+bool node_set_has_whole(const struct node_set *set, const struct node *n)
+{
+	return picked(set, n->guid, WHOLE_NODE);
+}
+
+bool node_set_has_guid(const struct node_set *set, u64 guid, u8 port)
+{
+	return picked(set, guid, WHOLE_NODE) || picked(set, guid, port ?: ANY_PORT);
 }
 
 bool node_set_has(const struct node_set *set, const struct port *p)
 {
-	for (size_t i = 0; p && i < set->count; i++) {
-		if (set->nodes[i] == p->node)
-			return set->port < 0 || set->port == p->num;
-	}
-	return false;
+	return p && (node_set_has_whole(set, p->node) || picked(set, p->node->guid, p->num));
 }
 
 static int switches_first(const void *pa, const void *pb)
@@ -250,7 +454,7 @@ static int switches_first(const void *pa, const void *pb)
 
 struct node_set nodes_sorted(struct fabric *list)
 {
-	struct node_set set = { .port = -1 };
+	struct node_set set = {};
 
 	for_each_fabric(f, list) {
 		for (size_t i = 0; i < f->num_nodes; i++)

@@ -5,23 +5,47 @@
 
 #include "model/fabric.h"
 
-/* By GUID, LID, mapped name, description or host name; lost nodes too. */
-struct node_set {
-	struct node **nodes;		/* malloc()ed, by name */
-	size_t count;
-	int port;			/* from NODE:PORT, a port GUID or a CA's LID; else -1 */
+#define WHOLE_NODE	(-1)
+
+struct pick {
+	struct node *node;
+	int port;		/* from NODE:PORT, a port GUID or a CA's LID; or WHOLE_NODE */
 };
 
-/* One node, a host's HCAs or a box's chips. Dies if @name[:PORT] is unknown or ambiguous. */
-struct node_set nodes_lookup(struct fabric *list, const char *name);
+struct node_set {
+	struct node **nodes;		/* by name */
+	size_t count;
+	struct pick *picks;		/* by GUID; only of nodes_select() */
+	size_t num_picks;
+};
+
+/* What to do with a plain name that fits several hosts or switches. */
+enum ambiguity { TAKE_ALL, REFUSE_AMBIGUOUS };
+
+/*
+ * The nodes that the arguments name; lost ones too. Each is a GUID, LID, mapped name,
+ * description, host name or glob, with or without :PORT, or a hostlist of those. Dies
+ * of an argument that matches nothing, and warns of the gaps in a hostlist.
+ */
+struct node_set nodes_select(struct fabric *list, int argc, char * const *argv,
+			     enum ambiguity ambiguity);
 /* Every node: switches first, then by name. */
 struct node_set nodes_sorted(struct fabric *list);
+void node_set_free(struct node_set *set);
+
 bool node_set_has(const struct node_set *set, const struct port *p);
 /* Either end of its link is in the set, or the set is empty. */
 bool node_set_touches(const struct node_set *set, const struct port *p);
+/* Named with no port. */
+bool node_set_has_whole(const struct node_set *set, const struct node *n);
+/* As events name ports: 0 stands for any. */
+bool node_set_has_guid(const struct node_set *set, u64 guid, u8 port);
+
 /* The first word of its name or description, or a managed switch's host name. */
 const char *host_str(const char *clean);
 /* False for a description that the factory gave to many adapters. */
 bool node_has_host(const struct node *n);
+/* One node, adapters of one host, or chips of one box. */
+bool nodes_one_unit(const struct node *a, const struct node *b);
 
 #endif
