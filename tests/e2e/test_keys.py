@@ -29,7 +29,8 @@ def ask(family, flags, command, attributes):
         struct.pack("HH", 4 + len(value), kind) + value + bytes(-len(value) % 4)
         for kind, value in attributes)
     if len(body) > 65536:
-        sock.setsockopt(socket.SOL_SOCKET, 32, len(body))
+        sock.setsockopt(socket.SOL_SOCKET, 32, len(body))  # SO_SNDBUFFORCE
+        sock.setsockopt(270, 10, 1)  # NETLINK_CAP_ACK: there is no room for an echo
     sock.send(struct.pack("IHHII", 16 + len(body), family, flags, 0, 0) + body)
     return sock.recv(8192)
 
@@ -172,7 +173,7 @@ def test_a_module_that_was_shut_out_takes_a_full_subnet_of_keys(bench):
     protect(topology)
     bench.start(topology)
     bench.load(wait=False, **IDLE)
-    wait_roles(bench, {"mlx5_0:1": "unused: refuses SMPs (a restricted VF, or m_key)"})
+    wait_roles(bench, {"mlx5_0:1": "unused: refuses SMPs (a restricted VF, SMP firewall, m_key)"})
 
     # Others on both sides of ours, so that ours lie in the middle of the tables.
     files, directory = key_files(topology), bench.guest.shared / "sm-cache"

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.kernels("6.12")
 
 
 def test_every_plane_has_counters_and_a_lost_one_is_no_lost_host(bench):
-    topology = star(1, ports=5)
+    topology = star(1, ports=5, width="1X", speed="XDR")
     host = topology.ca("xdr", 4)
     for _ in range(4):
         topology.link("switch0", host, width="1X", speed="XDR")
