@@ -18,6 +18,7 @@ BuildRequires:  pkgconfig(libibmad)
 BuildRequires:  pkgconfig(libibumad)
 BuildRequires:  pkgconfig(libmnl)
 BuildRequires:  pkgconfig(smartcols)
+BuildRequires:  pkgconfig(sqlite3)
 Requires(post): systemd
 Recommends:     %{module}-dkms
 

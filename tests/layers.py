@@ -28,11 +28,12 @@ TREES: Mapping[str, Layers] = {
         "util": [],
         "model": [],
         "routing": ["model"],
-        "source": ["model"],
+        "store": ["model"],
+        "source": ["model", "store"],
         "live": ["model", "routing"],
         "check": ["model", "routing", "live"],
         "out": ["model", "routing", "live", "check"],
-        "cmd": ["model", "routing", "source", "live", "check", "out"],
+        "cmd": ["model", "routing", "store", "source", "live", "check", "out"],
     },
 }
 

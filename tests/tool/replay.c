@@ -1,6 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes the place of source/netlink.c: dump N is the file N in the directory $REPLAY. */
+/*
+ * Takes the place of source/netlink.c: dump N is the file N in the directory $REPLAY.
+ * The default store is there too, and $REPLAY_NOW_MS and $REPLAY_BOOT_MS stop the clocks.
+ */
+#include <time.h>
+
 #include "source/netlink.h"
+#include "store/store.h"
+
+static __attribute__((__constructor__)) void move_store(void)
+{
+	store_path = xasprintf("%s/state/history.db", getenv("REPLAY"));
+}
+
+int __real_clock_gettime(clockid_t clock, struct timespec *ts);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *ts)
+{
+	const char *ms = getenv(clock == CLOCK_BOOTTIME ? "REPLAY_BOOT_MS" : "REPLAY_NOW_MS");
+
+	if (!ms)
+		return __real_clock_gettime(clock, ts);
+	*ts = (struct timespec){ atoll(ms) / 1000, atoll(ms) % 1000 * 1000000 };
+	return 0;
+}
 
 enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 			      void (*each)(const struct nlmsghdr *nlh, void *data), void *data)

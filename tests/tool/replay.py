@@ -56,7 +56,7 @@ def _mask(kind: str, names: Iterable[str]) -> int:
     return sum(1 << ENUM[f"{kind}_{name}"] for name in names)
 
 
-def _port(port: Port) -> Attributes:
+def healthy_port(port: Port) -> Attributes:
     found: Attributes = {"NODE_GUID": port.node.guid, "NUM": port.number, "GUID": port.guid,
                          "STATE": "PORT_DOWN" if port.number and not port.peer else "PORT_ACTIVE"}
     if port.peer:
@@ -88,7 +88,10 @@ class Replay:
             node.name: {"GUID": node.guid, "TYPE": f"NODE_{node.kind.upper()}",
                         "DESC": node.description, "DEVICE_ID": node.device_id,
                         "NUM_PORTS": node.num_ports, "REACHABLE": True} for node in nodes}
-        self._ports = {port: _port(port) for node in nodes for port in node.ports.values()}
+        self._ports = {port: healthy_port(port) for node in nodes for port in node.ports.values()}
+        self._scratch = tempfile.TemporaryDirectory()
+        self.directory = Path(self._scratch.name)
+        self.env: dict[str, str] = {}
 
     def port(self, name: str | Port) -> Attributes:
         return self._ports[self.topology.port(name)]
@@ -100,15 +103,18 @@ class Replay:
         for end in port, port.peer:
             self.port(end).update(attributes)
 
-    def run(self, *arguments: str, status: int = 0) -> Any:
+    def write(self) -> dict[str, str]:
+        """Returns the environment in which the command finds the dumps."""
         dumps = {"FABRIC": _messages("A_", [self.fabric]),
                  "EVENT": _messages("EVENT_A_", self.events),
                  "NODE": _messages("NODE_A_", self.nodes.values()),
                  "PORT": _messages("PORT_A_", self._ports.values())}
-        with tempfile.TemporaryDirectory() as directory:
-            for name, data in dumps.items():
-                Path(directory, str(ENUM[f"CMD_GET_{name}"])).write_bytes(data)
-            return ibfabric(*arguments, status=status, replay=directory)
+        for name, data in dumps.items():
+            (self.directory / str(ENUM[f"CMD_GET_{name}"])).write_bytes(data)
+        return {"REPLAY": str(self.directory), **self.env}
+
+    def run(self, *arguments: str, status: int = 0) -> Any:
+        return ibfabric(*arguments, status=status, replay=str(self.directory), env=self.write())
 
     def ask(self, *arguments: str, status: int = 0) -> Any:
         return json.loads(self.run(*arguments, "--json", status=status).stdout)

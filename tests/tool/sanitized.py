@@ -13,6 +13,9 @@ from bench import REPO, Topology
 BUILD = REPO / "build/fuzz"
 CASES = REPO / "tests/tool/cases"
 SANITIZER_STATUS = 99
+# A command that dies leaves its memory to the kernel; the fuzzers look for leaks.
+ENVIRONMENT = {"LC_ALL": "C.UTF-8", "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+               "ASAN_OPTIONS": f"detect_leaks=0:exitcode={SANITIZER_STATUS}"}
 
 
 @functools.cache
@@ -22,14 +25,12 @@ def build(target: str = "tool") -> Path:
     return BUILD / "ibfabric"
 
 
-def ibfabric(*arguments: str | Path, status: int = 0,
-             stdin: str | None = None, replay: str = "") -> "subprocess.CompletedProcess[str]":
-    # A command that dies leaves its memory to the kernel; the fuzzers look for leaks.
-    env = {**os.environ, "LC_ALL": "C.UTF-8", "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
-           "ASAN_OPTIONS": f"detect_leaks=0:exitcode={SANITIZER_STATUS}"}
+def ibfabric(*arguments: str | Path, status: int = 0, stdin: str | None = None, replay: str = "",
+             env: dict[str, str] | None = None) -> "subprocess.CompletedProcess[str]":
     program = build("replay").with_name("replay") if replay else build()
     result = subprocess.run([program, *arguments], capture_output=True, text=True,
-                            env={**env, "REPLAY": replay}, input=stdin or "", timeout=120)
+                            env={**os.environ, **ENVIRONMENT, "REPLAY": replay, **(env or {})},
+                            input=stdin or "", timeout=120)
     assert result.returncode == status, result.stdout + result.stderr
     return result
 

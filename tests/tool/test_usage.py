@@ -60,7 +60,7 @@ def test_a_full_disk_is_an_error():
     (["li"], ["links"]),
     (["--json", "to"], ["top", "topology"]),
     (["keys", ""], ["load", "clear"]),
-    (["links", "--d"], ["--down", "--degraded"]),
+    (["links", "--d"], ["--down", "--degraded", "--db"]),
     (["nodes", "--type", "s"], ["switch"]),
     (["--from", "fabric", "port", ""], ["gpu14", "leaf1"]),
     (["check", "--expect", ""], []),

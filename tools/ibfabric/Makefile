@@ -8,7 +8,7 @@ PKG_CONFIG ?= pkg-config
 O ?= .
 
 CFLAGS ?= -O2 -g
-LIBS := libmnl smartcols json-c libibmad libibumad
+LIBS := libmnl smartcols json-c sqlite3 libibmad libibumad
 PACKAGE_VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../../dkms.conf)
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -iquote . -I../../include/uapi \

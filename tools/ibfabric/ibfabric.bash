@@ -35,7 +35,7 @@ _ibfabric()
 	fi
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		--fabric | --node-name-map | --from)
+		--fabric | --node-name-map | --from | --db)
 			source+=("${COMP_WORDS[i]}")
 			[[ ${COMP_WORDS[++i]} == = ]] && ((i++))
 			source+=("${COMP_WORDS[i]}")

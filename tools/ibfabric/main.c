@@ -6,6 +6,7 @@
 #include "model/namemap.h"
 #include "out/print.h"
 #include "source/load.h"
+#include "store/store.h"
 
 #define EXIT_USAGE	2
 #define MAX_OPTIONS	32
@@ -26,6 +27,7 @@ static const struct command * const commands[] = {
 	&cmd_diff,
 	&cmd_check,
 	&cmd_metrics,
+	&cmd_record,
 	&cmd_chassis,
 	&cmd_sm,
 	&cmd_pkeys,
@@ -34,13 +36,14 @@ static const struct command * const commands[] = {
 	&cmd_mcast,
 };
 
-enum { OPT_FABRIC = 0x1000, OPT_NAME_MAP, OPT_FROM, OPT_VERSION };
+enum { OPT_FABRIC = 0x1000, OPT_NAME_MAP, OPT_FROM, OPT_DB, OPT_VERSION };
 
 static const struct option global_options[] = {
 	{ "json", no_argument, NULL, 'j' },
 	{ "fabric", required_argument, NULL, OPT_FABRIC },
 	{ "node-name-map", required_argument, NULL, OPT_NAME_MAP },
 	{ "from", required_argument, NULL, OPT_FROM },
+	{ "db", required_argument, NULL, OPT_DB },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, OPT_VERSION },
 	{}
@@ -51,7 +54,8 @@ static void print_global_options(const struct command *cmd)
 	fputs("\nOptions of every command:\n"
 	      "  -j, --json                print JSON\n"
 	      "      --fabric NAME         only this fabric: fabric1, 1 or mlx5_0:1\n"
-	      "      --node-name-map FILE  names by GUID (/etc/rdma/ib-node-name-map)\n", stdout);
+	      "      --node-name-map FILE  names by GUID (/etc/rdma/ib-node-name-map)\n"
+	      "      --db FILE             the history (" STORE_DEFAULT_PATH ")\n", stdout);
 	if (!cmd || !cmd->live)
 		puts("      --from FILE           read an ibnetdiscover file, not the module");
 	puts("  -h, --help                show help\n"
@@ -129,6 +133,12 @@ static void parse_options(const struct command *cmd, int argc, char **argv)
 			if (load_opts.from && strcmp(load_opts.from, optarg))
 				die("--from reads one file; run the command once for each");
 			load_opts.from = optarg;
+			break;
+		case OPT_DB:
+			if (!*optarg)
+				die("--db needs a file name");
+			store_path = optarg;
+			store_named = true;
 			break;
 		case 'h':
 			print_help(cmd);

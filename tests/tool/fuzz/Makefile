@@ -4,7 +4,7 @@
 TOOL := ../../../tools/ibfabric
 O := $(abspath ../../../build/fuzz)
 FLAGS := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-LIBS := libmnl smartcols json-c libibmad libibumad
+LIBS := libmnl smartcols json-c sqlite3 libibmad libibumad
 OBJS := $(patsubst $(TOOL)/%.c,$(O)/%.o,$(wildcard $(TOOL)/*/*.c))
 
 .PHONY: all tool replay
@@ -19,7 +19,8 @@ $(O)/ibfabric: tool ;
 # The command with ../replay.c for the module. Renamed into place, as it may be running.
 replay: tool
 	clang $(FLAGS) -fsanitize=fuzzer-no-link -D_GNU_SOURCE -I$(TOOL) -I../../../include/uapi \
-		-o $(O)/replay.$$$$ ../replay.c $(O)/main.o $(filter-out %/source/netlink.o,$(OBJS)) \
+		-o $(O)/replay.$$$$ -Wl,--wrap=clock_gettime ../replay.c $(O)/main.o \
+		$(filter-out %/source/netlink.o,$(OBJS)) \
 		$(shell pkg-config --cflags --libs $(LIBS)) && mv $(O)/replay.$$$$ $(O)/replay
 
 $(O)/fuzz-%: %.c fuzz.h $(O)/ibfabric

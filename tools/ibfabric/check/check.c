@@ -7,6 +7,7 @@ static void check_fabric(struct check *c, bool routing)
 {
 	struct fabric *next = c->fabric->next;
 
+	check_history(c);
 	if (!check_view(c))
 		return;
 	c->fabric->next = NULL;

@@ -7,6 +7,7 @@
 
 /* False if nothing else can be said about the fabric. */
 bool check_view(struct check *c);
+void check_history(struct check *c);
 void check_nodes(struct check *c);
 void check_unseen(struct check *c);
 void check_links(struct check *c);

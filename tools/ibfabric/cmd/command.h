@@ -38,6 +38,7 @@ extern const struct command cmd_topology;
 extern const struct command cmd_diff;
 extern const struct command cmd_check;
 extern const struct command cmd_metrics;
+extern const struct command cmd_record;
 extern const struct command cmd_chassis;
 extern const struct command cmd_sm;
 extern const struct command cmd_pkeys;

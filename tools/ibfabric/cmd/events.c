@@ -47,19 +47,30 @@ static int by_time(const void *pa, const void *pb)
 	       cmp_u64(a->seq, b->seq);
 }
 
+static void warn_of_lost_events(const struct fabric *f)
+{
+	const struct history *h = &f->history;
+
+	if (!h->id && f->num_events && f->events[0].seq > f->events_before + 1 &&
+	    f->events[0].time_ms >= since_ms)
+		warning("%s of %s before %s are no longer remembered",
+			count_str(f->events[0].seq - f->events_before - 1, "event"), f->name,
+			time_str(f->events[0].time_ms / 1000));
+	for (size_t i = 0; i < h->num_gaps; i++) {
+		if (h->gaps[i].kind == GAP_EVENTS)
+			warning("events of %s from %s to %s are no longer remembered", f->name,
+				time_str(h->gaps[i].from_ms / 1000),
+				time_str(h->gaps[i].to_ms / 1000));
+	}
+}
+
 static void print_batch(struct fabric *list, const struct node_set *set)
 {
 	struct event **events = NULL;
 	size_t count = 0;
 
 	for_each_fabric(f, list) {
-		u64 last = f->events_before;
-
-		if (f->num_events && f->events[0].seq > last + 1 &&
-		    f->events[0].time_ms >= since_ms)
-			warning("%s of %s before %s are no longer remembered",
-				count_str(f->events[0].seq - last - 1, "event"), f->name,
-				time_str(f->events[0].time_ms / 1000));
+		warn_of_lost_events(f);
 		for (size_t i = 0; i < f->num_events; i++) {
 			if (wanted(&f->events[i], set))
 				*array_push(events, count) = &f->events[i];
@@ -88,6 +99,7 @@ static void print_events(int argc, char **argv)
 	struct fabric *named = argc ? fabrics_load(LOAD_PORTS) : NULL, *batch;
 	struct node_set set = nodes_select(named, argc, argv, TAKE_ALL);
 
+	load_opts.period = (struct period){ since_ms, NEVER_MS };
 	if (follow) {
 		batch = follow_begin();
 		print_batch(batch, &set);

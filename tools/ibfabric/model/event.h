@@ -8,12 +8,14 @@
 #include "util/util.h"
 
 struct event {
-	u64 seq, time_ms, generation;
+	u64 seq;			/* 0: inferred from the store, and not seen to happen */
+	u64 time_ms, generation;
 	u64 node_guid, peer_guid;	/* 0: none */
 	u32 fabric, nodes_lost, dropped, flaps;
 	u8 type, node_type, peer_type, port, peer_port;
 	u8 state, old_state, width, speed, old_width, old_speed, degraded;
 	bool held_back, switch_lost;
+	bool earlier;			/* from before the module's counts began */
 	char node_desc[65], peer_desc[65], old_desc[65];	/* raw */
 };
 

@@ -28,6 +28,9 @@ void fabrics_free(struct fabric *list)
 		for (size_t i = 0; i < f->num_gaps; i++)
 			free(f->gaps[i].text);
 		free(f->gaps);
+		free(f->history.gaps);
+		free(f->history.missing);
+		free(f->history.trouble);
 		free(f->nodes);
 		free(f->ports);
 		free(f->events);
@@ -36,9 +39,11 @@ void fabrics_free(struct fabric *list)
 	}
 }
 
-/* Each port has its node already. */
+/* Each port has its node already. It may be called again. */
 void fabric_connect(struct fabric *f)
 {
+	for_each_node(n, f)
+		n->port_count = 0;
 	for_each_fabric_port(p, f) {
 		if (!p->node->port_count++)
 			p->node->ports = p;
@@ -46,6 +51,7 @@ void fabric_connect(struct fabric *f)
 	for_each_node(n, f) {
 		n->fabric = f;
 		n->mapped = namemap_lookup(n->guid);
+		free(n->name);
 		n->name = node_name_new(n->guid, n->desc);
 	}
 	for_each_fabric_port(p, f) {
@@ -89,6 +95,13 @@ struct port *node_port(const struct node *n, unsigned int num)
 			return p;
 	}
 	return NULL;
+}
+
+struct port *fabric_port(const struct fabric *f, u64 guid, unsigned int num)
+{
+	const struct node *n = fabric_node(f, guid);
+
+	return n && num ? node_port(n, num) : NULL;
 }
 
 u16 node_lid(const struct node *n)

@@ -10,6 +10,7 @@
 
 #include "model/counter.h"
 #include "model/event.h"
+#include "model/history.h"
 
 #define MAX_HOPS	63
 #define MAX_PORT	254
@@ -51,6 +52,8 @@ struct port {
 	u64 last_change;		/* Unix seconds */
 	u32 cap_mask;
 	u32 link_down_count, switch_down_count;
+	u32 earlier_downs;		/* from the store: before link_down_count began */
+	u32 slot;			/* in the store's blobs; 0: none */
 	u16 cap_mask2;
 	u16 lid, sm_lid;		/* a switch's ports all have port 0's */
 	u16 width_enabled, width_supported;	/* BIT(enum ib_fabric_width) */
@@ -84,6 +87,7 @@ struct node {
 	u8 num_ports;			/* as NodeInfo says: without port 0 */
 	u8 lifetime;
 	bool reachable, conflict, enhanced_port0;
+	bool forgotten;			/* retired; only with LOAD_FORGOTTEN */
 	bool mapped;			/* @name is from the name map */
 };
 
@@ -112,6 +116,7 @@ struct fabric {
 	struct event *events;		/* oldest first */
 	size_t num_nodes, num_ports, num_events;
 	u64 events_before;		/* seq of the last that an earlier batch had */
+	struct history history;
 	struct usual *usual;		/* link.c's cache, by node */
 	struct chassis_set *chassis;	/* see fabric_chassis() */
 	void (*free_chassis)(struct chassis_set *set);
@@ -146,6 +151,8 @@ void fabric_connect(struct fabric *f);	/* set the pointers between sorted nodes 
 void fabric_count(struct fabric *f);	/* set the counts of one that has no lost nodes */
 struct node *fabric_node(const struct fabric *f, u64 guid);	/* O(log n); or NULL */
 struct port *node_port(const struct node *n, unsigned int num);	/* or NULL */
+/* As events name ports: NULL also for number 0. */
+struct port *fabric_port(const struct fabric *f, u64 guid, unsigned int num);
 u16 node_lid(const struct node *n);	/* of its first port that has one */
 bool node_is_aggregation(const struct node *n);	/* the SHARP unit inside a switch chip */
 

@@ -1,21 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stddef.h>
-
 #include "model/fields.h"
 #include "model/link.h"
 #include "model/names.h"
-
-#define MEMBER(object, member) (((struct object *)0)->member)
-
-#define FIELD(attribute, object, member) \
-	.attr = attribute, \
-	.offset = offsetof(struct object, member), \
-	.size = sizeof(MEMBER(object, member)), \
-	.type = _Generic(MEMBER(object, member), \
-			 u8 : FIELD_NUMBER, u16 : FIELD_NUMBER, \
-			 u32 : FIELD_NUMBER, u64 : FIELD_NUMBER, \
-			 bool : FIELD_FLAG, char * : FIELD_STRING, \
-			 struct route * : FIELD_OTHER)
 
 /* Every attribute has a row, but for UNSPEC and PAD. */
 #define DEFINE_FIELDS(name, rows, num_attrs) \
@@ -205,5 +191,24 @@ u64 field_number(const struct field *field, const void *object)
 		return *(const u32 *)member;
 	default:
 		return *(const u64 *)member;
+	}
+}
+
+void field_set(const struct field *field, void *object, u64 value)
+{
+	void *member = (char *)object + field->offset;
+
+	switch (field->size) {
+	case sizeof(u8):
+		*(u8 *)member = field->type == FIELD_FLAG ? !!value : value;
+		break;
+	case sizeof(u16):
+		*(u16 *)member = value;
+		break;
+	case sizeof(u32):
+		*(u32 *)member = value;
+		break;
+	default:
+		*(u64 *)member = value;
 	}
 }

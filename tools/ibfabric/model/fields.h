@@ -3,7 +3,11 @@
 #ifndef IBFABRIC_MODEL_FIELDS_H
 #define IBFABRIC_MODEL_FIELDS_H
 
+#include <stddef.h>
+
 #include "util/util.h"
+
+struct route;
 
 enum field_type {
 	FIELD_OTHER,		/* not copied as it is: source/decode.c has code for it */
@@ -32,6 +36,18 @@ struct field {
 	const char *before;	/* what leads up to it on that line; or NULL */
 };
 
+#define MEMBER(object, member) (((struct object *)0)->member)
+
+#define FIELD(attribute, object, member) \
+	.attr = attribute, \
+	.offset = offsetof(struct object, member), \
+	.size = sizeof(MEMBER(object, member)), \
+	.type = _Generic(MEMBER(object, member), \
+			 u8 : FIELD_NUMBER, u16 : FIELD_NUMBER, \
+			 u32 : FIELD_NUMBER, u64 : FIELD_NUMBER, \
+			 bool : FIELD_FLAG, char * : FIELD_STRING, \
+			 struct route * : FIELD_OTHER)
+
 struct fields {
 	const struct field *rows;
 	size_t count;
@@ -46,5 +62,6 @@ extern const struct fields event_fields;
 	for (const struct field *f = (fields)->rows; f < (fields)->rows + (fields)->count; f++)
 
 u64 field_number(const struct field *field, const void *object);
+void field_set(const struct field *field, void *object, u64 value);
 
 #endif

@@ -43,7 +43,9 @@ u64 link_last_change(const struct port *p)
 
 u32 link_down_count(const struct port *p)
 {
-	return MAX(p->link_down_count, far_end(p)->link_down_count);
+	const struct port *q = far_end(p);
+
+	return MAX(p->earlier_downs + p->link_down_count, q->earlier_downs + q->link_down_count);
 }
 
 static double bits(struct rate rate)

@@ -51,6 +51,20 @@ const char *host_str(const char *clean)
 	return strf("%.*s", (int)strcspn(clean, " "), clean);
 }
 
+bool desc_is_factory(const char *desc)
+{
+	static const char * const globs[] = {
+		"", "*Mellanox Technologies*", "MT*([0-9]) Connect*", "localhost[ .]*", "(none) *",
+		"@(Intel|QLogic) Infiniband HCA*",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(globs); i++) {
+		if (!fnmatch(globs[i], desc, FNM_EXTMATCH))
+			return true;
+	}
+	return false;
+}
+
 static bool desc_has_host(const struct node *n)
 {
 	return !strstr(n->desc, "Mellanox Technologies");

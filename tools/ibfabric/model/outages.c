@@ -3,21 +3,12 @@
 #include "model/link.h"
 #include "model/outages.h"
 
-#define HOUR_MS (3600 * 1000ULL)
-
 struct tally {
 	const struct fabric *fabric;
 	struct absences *absences;
 	struct outages *blamed;		/* by port */
 	u32 *in_ring;			/* by port; not those that came with a lost switch */
 };
-
-static const struct port *find_port(const struct fabric *f, u64 guid, u8 num)
-{
-	const struct node *n = fabric_node(f, guid);
-
-	return n && num ? node_port(n, num) : NULL;
-}
 
 static void blame(struct outages *o, u32 count, u64 age)
 {
@@ -41,7 +32,7 @@ static u64 *find_ends(const struct fabric *f)
 
 	for (size_t i = f->num_events; i--;) {
 		const struct event *e = &f->events[i];
-		const struct port *p = find_port(f, e->node_guid, e->port);
+		const struct port *p = fabric_port(f, e->node_guid, e->port);
 
 		ends[i] = e->time_ms;
 		if (p && e->type == IB_FABRIC_EVENT_LINK_UP)
@@ -55,8 +46,8 @@ static u64 *find_ends(const struct fabric *f)
 
 static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 {
-	const struct port *ends[] = { find_port(t->fabric, e->node_guid, e->port),
-				      find_port(t->fabric, e->peer_guid, e->peer_port) };
+	const struct port *ends[] = { fabric_port(t->fabric, e->node_guid, e->port),
+				      fabric_port(t->fabric, e->peer_guid, e->peer_port) };
 	bool away = false;
 
 	for (int i = 0; i < 2; i++)
@@ -65,7 +56,7 @@ static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 	for (int i = 0; i < 2; i++) {
 		if (!ends[i])
 			continue;
-		t->in_ring[port_index(ends[i])] += outages_in(e);
+		t->in_ring[port_index(ends[i])] += e->earlier ? 0 : outages_in(e);
 		if (!away)
 			blame(&t->blamed[port_index(ends[i])], outages_in(e), age_ms(e->time_ms));
 	}
@@ -127,6 +118,22 @@ static bool had_outages(const struct fabric *f)
 		if (p->link_down_count)
 			return true;
 	}
+	for (size_t i = 0; i < f->num_events; i++) {
+		if (outages_in(&f->events[i]))
+			return true;
+	}
+	return false;
+}
+
+/* The module numbers its events from 1. */
+static bool lacks_events(const struct fabric *f)
+{
+	u64 count = 0;
+
+	for (size_t i = 0; i < f->num_events; i++) {
+		if (!f->events[i].earlier && f->events[i].seq && f->events[i].seq > ++count)
+			return true;
+	}
 	return false;
 }
 
@@ -145,7 +152,7 @@ struct outages *fabric_outages(const struct fabric *f)
 		if (outages_in(&f->events[i]))
 			count_event(&t, &f->events[i], ends[i]);
 	}
-	if (f->num_events && f->events[0].seq > 1)
+	if (lacks_events(f))
 		count_forgotten(&t);
 
 	free(ends);

@@ -82,6 +82,7 @@ void print_event(const struct event *e, bool several_fabrics)
 	print_u64("generation", NULL, e->generation);
 	print_u64("nodes_lost", NULL, e->nodes_lost);
 	print_bool("held_back", e->held_back);
+	print_bool("inferred", !e->seq);
 	print_end_node("node", e->node_guid, e->node_desc, e->node_type, e->port);
 	print_end_node("peer", e->peer_guid, e->peer_desc, e->peer_type, e->peer_port);
 	if (kind->about == ABOUT_LINK)
@@ -97,6 +98,7 @@ void print_event(const struct event *e, bool several_fabrics)
 	if (e->type == IB_FABRIC_EVENT_OVERFLOW)
 		print_u64("dropped", NULL, e->dropped);
 	print_cell("detail", detail_str(e));
+	print_cell("detail", e->seq ? NULL : ", at some time before");
 	close_object();
 	table_print_line();
 }

@@ -5,6 +5,8 @@
 #include "source/load.h"
 #include "source/netlink.h"
 #include "source/topofile.h"
+#include "store/history.h"
+#include "store/store.h"
 
 /* After this many, a fabric that keeps changing is taken as it was read. */
 #define MAX_TRIES 3
@@ -195,13 +197,9 @@ static struct fabric *warn_of_gaps(struct fabric *list, unsigned int flags)
 	return list;
 }
 
-struct fabric *fabrics_load(unsigned int flags)
+static struct fabric *load_live(struct fabric *list, unsigned int flags)
 {
-	if (load_opts.from)
-		return warn_of_gaps(topofile_load(load_opts.from), flags);
-
 	for (unsigned int try = 1;; try++) {
-		struct fabric *list = choose(flags);
 		bool changed = false;
 
 		for (struct fabric **link = &list; *link;) {
@@ -220,7 +218,51 @@ struct fabric *fabrics_load(unsigned int flags)
 		    !(changed || ((flags & LOAD_GRAPH) && changed_since(list))))
 			return warn_of_gaps(list, flags);
 		fabrics_free(list);
+		list = choose(flags);
 	}
+}
+
+static void warn_of_store(void)
+{
+	static bool warned;
+
+	if (!warned && store_trouble())
+		warning("only the present is known: %s", store_trouble());
+	else if (!warned && store_named && !store_usable())
+		warning("only the present is known: nothing was recorded in %s",
+			clean_str(store_path));
+	warned = true;
+}
+
+/* The store's snapshot is taken first: a later one could be ahead of what the module told. */
+static struct fabric *load_merged(struct fabric *list, unsigned int flags)
+{
+	const struct recall what = {
+		.events = flags & LOAD_EVENTS,
+		.errors = flags & LOAD_ERRORS,
+		.forgotten = flags & LOAD_FORGOTTEN,
+		.all_fabrics = !load_opts.fabric,
+		.period = load_opts.period,
+	};
+	bool opened = !store_is_open();
+
+	if (opened)
+		store_read();
+	list = load_live(list, flags | (store_usable() ? LOAD_PORTS : 0));
+	history_merge(list, &what);
+	warn_of_store();
+	if (opened)
+		store_close();
+	return list;
+}
+
+struct fabric *fabrics_load(unsigned int flags)
+{
+	if (load_opts.from)
+		return warn_of_gaps(topofile_load(load_opts.from), flags);
+	if ((flags & LOAD_LIVE_ONLY) || !(flags & (LOAD_GRAPH | LOAD_EVENTS)))
+		return load_live(choose(flags), flags);
+	return load_merged(choose(flags), flags);
 }
 
 struct fabric *fabric_load_one(unsigned int flags)

@@ -8,6 +8,7 @@
 struct load_options {
 	const char *fabric;		/* --fabric; NULL: all */
 	const char *from;		/* --from: an ibnetdiscover file in place of the module */
+	struct period period;		/* of the history; with to_ms 0, the last day */
 };
 
 extern struct load_options load_opts;
@@ -20,8 +21,12 @@ enum {
 	LOAD_ROUTES	= BIT(3),	/* of ports; nodes always have theirs */
 	LOAD_EVENTS	= BIT(4),
 	LOAD_STARTING	= BIT(5),	/* accept a fabric whose first sweep still runs */
+	LOAD_LIVE_ONLY	= BIT(6),	/* do not merge the history */
+	LOAD_ERRORS	= BIT(7),	/* its errors too; needs LOAD_COUNTERS and LOAD_EVENTS */
+	LOAD_FORGOTTEN	= BIT(8),	/* and its retired nodes */
 };
 
+/* If the store is open, its transaction is used. */
 struct fabric *fabrics_load(unsigned int flags);	/* a list of at least one */
 struct fabric *fabric_load_one(unsigned int flags);	/* dies if there are several */
 /* Replace its events with those of the ring. False if the fabric is gone. */

@@ -170,12 +170,22 @@ const char *clean_str(const char *raw)
 	return short_lived(text_clean(raw));
 }
 
-u64 now_ms(void)
+static u64 clock_ms(clockid_t clock)
 {
 	struct timespec ts;
 
-	clock_gettime(CLOCK_REALTIME, &ts);
+	clock_gettime(clock, &ts);
 	return ts.tv_sec * 1000ULL + ts.tv_nsec / 1000000;
+}
+
+u64 now_ms(void)
+{
+	return clock_ms(CLOCK_REALTIME);
+}
+
+u64 boot_ms(void)
+{
+	return clock_ms(CLOCK_BOOTTIME);
 }
 
 u64 age_ms(u64 unix_ms)

@@ -68,6 +68,7 @@ char *text_clean(const char *raw);
 const char *clean_str(const char *raw);
 
 u64 now_ms(void);				/* Unix */
+u64 boot_ms(void);				/* since boot: it never steps */
 u64 age_ms(u64 unix_ms);			/* 0 for a time to come */
 const char *guid_str(u64 guid);			/* 0x0002c90300a1b2c3 */
 const char *time_str(u64 unix_s);		/* 2026-01-31 14:05:09, local time */

@@ -37,7 +37,7 @@ static bool parse_date(const char *arg, u64 *unix_ms)
 	static const char * const formats[] = {
 		"%F %T", "%FT%T", "%F %R", "%FT%R", "%F", "%T", "%R", "@%s", "today", "yesterday",
 	};
-	time_t now = time(NULL);
+	time_t now = now_ms() / 1000;
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		const char *end;

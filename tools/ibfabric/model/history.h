@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the store adds to a fabric, beside nodes, cables and events. */
+#ifndef IBFABRIC_MODEL_HISTORY_H
+#define IBFABRIC_MODEL_HISTORY_H
+
+#include "util/when.h"
+
+/* Records that are further apart than this leave a gap. */
+#define LONGEST_INTERVAL_MS	(5 * MINUTE_MS + 30000)
+
+/* These numbers are stored. */
+enum gap_kind {
+	GAP_UNWATCHED,		/* no module, or no local port */
+	GAP_UNRECORDED,		/* events are whole, but counters are known only as a sum */
+	GAP_EVENTS,		/* the ring wrapped */
+	GAP_CLOCK,		/* the clock stepped over this time, forward or back */
+	GAP_NOT_KEPT,		/* before the oldest record */
+	GAP_TRAFFIC,		/* no traffic is kept */
+	NUM_GAP_KINDS
+};
+
+struct record_gap {
+	u64 from_ms, to_ms;
+	enum gap_kind kind;
+};
+
+/* One that was recorded, and that no local port is on. */
+struct missing_fabric {
+	char observer[80];		/* mlx5_1:1; clean */
+	u64 seen_ms;
+};
+
+/* All 0 where there is no store. */
+struct history {
+	u64 id;				/* in the store; 0: it was never recorded */
+	u64 first_ms, last_ms;		/* its records */
+	u64 length_ms;			/* for how long it has been recorded */
+	u64 idle_ms, spacing_ms;	/* watched without a record: now, and before the last */
+	struct period period;		/* to be judged; with to_ms 0, the last day */
+	struct record_gap *gaps;	/* of that period */
+	struct missing_fabric *missing;
+	size_t num_gaps, num_missing;
+	char *trouble;			/* why the store cannot be read; clean */
+};
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Live fabrics and the store, which must be open since before they were read. */
+#ifndef IBFABRIC_STORE_HISTORY_H
+#define IBFABRIC_STORE_HISTORY_H
+
+#include "model/fabric.h"
+
+/* What to add to the model beside lost nodes, cables and names. */
+struct recall {
+	bool events;			/* the fabrics have their rings */
+	bool errors;			/* and their counters */
+	bool forgotten;			/* retired nodes too */
+	bool all_fabrics;		/* no live one was left out */
+	struct period period;		/* of interest, beside the last day */
+};
+
+void history_merge(struct fabric *list, const struct recall *what);
+/* Merges, and saves the result. @list is all live fabrics, with events and counters. */
+void history_record(struct fabric *list, bool retire_missing);
+
+#endif

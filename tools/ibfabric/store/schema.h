@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tables of the store. */
+#ifndef IBFABRIC_STORE_SCHEMA_H
+#define IBFABRIC_STORE_SCHEMA_H
+
+#define SCHEMA_APPLICATION_ID	1229080136	/* "IBFH" */
+/* Once released, a version never changes: tests/tool/cases has a sample of each. */
+#define SCHEMA_VERSION		1
+
+extern const char schema_sql[];
+
+#endif
