@@ -91,12 +91,11 @@ def test_values_and_labels(bench):
     # The manual's series per port count half of a link's four.
     compact, links = (scrape(bench, "--detail", level) for level in ("compact", "links"))
     for level, found in ("`full` (default)", metrics), ("`compact`", compact), ("`links`", links):
-        count = sum(len(found.find(name, **at(bench, "switch0:2"))) for name in found.families)
+        count = sum(len(found.find(name, **at(bench, "switch0:2"))) for name in found.families
+                    if name != "finding")
         assert f"| {level} | {count - 2} |" in manual
     used = set(re.findall(r"infiniband_([a-z_]+[a-z])\b", RULES.read_text()))
-    used |= {f"switch_{name}" for name in re.findall(r"hca\)_(\w+)", RULES.read_text())}
-    assert used - set(compact.families) == {"node_conflict", "fabric_unseen", "link_half_rate",
-                                            "link_plane_lost"}
+    assert used <= set(compact.families)
 
 
 def test_node_exporter_serves_hostile_descriptions(bench):
@@ -163,7 +162,7 @@ def test_faults_keep_their_series_and_raise_one_alert_each(bench, tmp_path):
     healthy = scrape(bench)
 
     subnet.pull("host3")
-    metrics = fault_fires("LinkDown", "leaf1")
+    metrics = fault_fires("NodeLost", "host3 mlx5_0")
     assert metrics.value("node_reachable", name="host3 mlx5_0") == 0
     assert metrics.value("link_down_total", **at(bench, "leaf1:2")) == 1
 

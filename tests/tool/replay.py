@@ -103,6 +103,15 @@ class Replay:
         for end in port, port.peer:
             self.port(end).update(attributes)
 
+    def lose(self, *names: str) -> None:
+        """These nodes are off, or out of sight."""
+        for name in names:
+            self.nodes[name]["REACHABLE"] = None
+        for port, found in self._ports.items():
+            ends = [self.nodes[end.node.name]["REACHABLE"] for end in (port, port.peer or port)]
+            if not all(ends):
+                found["STATE"] = "PORT_DOWN" if any(ends) else "PORT_UNKNOWN"
+
     def write(self) -> dict[str, str]:
         """Returns the environment in which the command finds the dumps."""
         dumps = {"FABRIC": _messages("A_", [self.fabric]),

@@ -1,21 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "check/check.h"
-#include "check/kinds.h"
 #include "cmd/command.h"
 #include "cmd/live.h"
+#include "cmd/verdict.h"
 #include "model/errors.h"
-#include "model/regroup.h"
 #include "out/findings.h"
 #include "source/baseline.h"
 #include "source/load.h"
-#include "source/topofile.h"
 
-enum { OPT_IGNORE = 256, OPT_ROUTING };
+enum { OPT_ROUTING = 256 };
 
 static const struct option options[] = {
-	{ "expect", required_argument, NULL, 'e' },
+	EXPECT_OPTION,
 	{ "since", required_argument, NULL, 's' },
-	{ "ignore", required_argument, NULL, OPT_IGNORE },
+	IGNORE_OPTION,
 	{ "all", no_argument, NULL, 'a' },
 	{ "routing", no_argument, NULL, OPT_ROUTING },
 	M_KEY_OPTION,
@@ -23,48 +20,21 @@ static const struct option options[] = {
 	{}
 };
 
-static const char **expect, *since;
-static char **ignored;
-static size_t num_expected, num_ignored;
+static const char *since;
 static bool all_items, routing;
-
-static void add_ignored(const char *list)
-{
-	char *rest = xstrdup(list);
-
-	for (char *kind; (kind = strsep(&rest, ", "));) {
-		if (*kind && !kind_exists(kind))
-			die("--ignore: '%s' is not a kind of finding. The kinds are:%s",
-			    text_clean(kind), kinds_str());
-		*array_push(ignored, num_ignored) = kind;
-	}
-}
-
-static struct fabric *load_expected(void)
-{
-	struct fabric *list = NULL, **tail = &list;
-
-	for (size_t i = 0; i < num_expected; i++) {
-		*tail = topofile_load(expect[i]);
-		tail = &(*tail)->next;
-	}
-	return list;
-}
 
 static void option(int val, const char *arg)
 {
 	switch (val) {
 	case 'e':
-		*array_push(expect, num_expected) = arg;
+	case OPT_IGNORE:
+		verdict_option(val, arg);
 		break;
 	case 's':
 		since = arg;
 		break;
 	case 'a':
 		all_items = true;
-		break;
-	case OPT_IGNORE:
-		add_ignored(arg);
 		break;
 	case OPT_ROUTING:
 		routing = true;
@@ -76,29 +46,21 @@ static void option(int val, const char *arg)
 
 static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
-	struct fabric *expected = load_expected(), *list;
 	struct baseline baseline = {};
-	const struct check_options how = { expected, since ? &baseline : NULL, routing };
-	struct findings *findings;
+	const struct check_options how = { NULL, since ? &baseline : NULL, routing };
+	struct verdict verdict;
 	enum severity worst;
 
 	if (routing && load_opts.from)
 		die("--routing needs the live fabric, so it cannot be used with --from");
 	if (since)
 		baseline_load(&baseline, since);
-	list = fabrics_load(LOAD_GAINS | LOAD_EVENTS | LOAD_STARTING | (routing ? LOAD_ROUTES : 0));
-	if (expected)
-		regroup_alike(expected, list);
-	findings = check_fabrics(list, &how);
-	for (size_t i = 0; i < num_ignored; i++)
-		findings_ignore(findings, ignored[i]);
-	print_findings(findings, list, all_items);
-	worst = findings_worst(findings);
+	verdict = verdict_reach(how);
+	print_findings(verdict.findings, verdict.list, all_items);
+	worst = findings_worst(verdict.findings);
 
-	findings_free(findings);
+	verdict_free(&verdict);
 	baseline_free(&baseline);
-	fabrics_free(expected);
-	fabrics_free(list);
 	return worst;
 }
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ibfabric metrics: the cache as Prometheus text. */
 #include "cmd/command.h"
+#include "cmd/verdict.h"
 #include "out/metrics.h"
 #include "out/print.h"
 #include "out/prometheus.h"
-#include "source/load.h"
 
 static const char *output;
 static enum detail detail = DETAIL_FULL;
@@ -15,6 +15,10 @@ static void option(int val, const char *arg)
 		[DETAIL_LINKS] = "links", [DETAIL_COMPACT] = "compact", [DETAIL_FULL] = "full",
 	};
 
+	if (val == 'e' || val == OPT_IGNORE) {
+		verdict_option(val, arg);
+		return;
+	}
 	if (val == 'o') {
 		if (!*arg)
 			die("--output needs a file name");
@@ -41,33 +45,37 @@ static bool all_starting(struct fabric *list)
 static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
 	struct pma_failures failures[2] = {};
+	struct verdict verdict;
 	struct fabric *list;
 
 	if (json_output)
 		die("metrics is Prometheus text; for JSON use 'links --json' or 'errors --json'");
 
-	list = fabrics_load(LOAD_STARTING | LOAD_EVENTS |
-			    (detail == DETAIL_LINKS ? LOAD_PORTS : LOAD_COUNTERS));
+	verdict = verdict_reach((struct check_options){});
+	list = verdict.list;
 	if (all_starting(list))
 		die("the first sweep of %s is still running; try again in a moment", list->name);
 
 	text_open(output);
 	metrics_ports(list, detail, failures);
 	metrics_fabrics(list, failures);
+	metrics_findings(verdict.findings);
 	text_close();
-	fabrics_free(list);
+	verdict_free(&verdict);
 	return 0;
 }
 
 const struct command cmd_metrics = {
 	.name = "metrics",
-	.args = "[--output FILE] [--detail LEVEL]",
-	.summary = "links and counters as Prometheus text",
+	.args = "[--output FILE] [--detail LEVEL] [--expect FILE] [--ignore KIND]",
+	.summary = "links, counters and findings as Prometheus text",
 	.help =
 	"Options:\n"
 	"  -o, --output FILE    replace FILE atomically; a failed run leaves it as it was\n"
 	"      --detail LEVEL   full (default); compact: bytes, congestion and the errors\n"
-	"                       that the alert rules use; links: no counters\n"
+	"                       that 'check' judges; links: no counters\n"
+	"  -e, --expect FILE    as for 'check', whose findings are among the series\n"
+	"      --ignore KIND    likewise\n"
 	"\n"
 	"Examples:\n"
 	"  ibfabric metrics --output /var/lib/prometheus/node-exporter/ibfabric.prom\n"
@@ -75,6 +83,8 @@ const struct command cmd_metrics = {
 	.options = (const struct option[]) {
 		{ "output", required_argument, NULL, 'o' },
 		{ "detail", required_argument, NULL, 256 },
+		EXPECT_OPTION,
+		IGNORE_OPTION,
 		{}
 	},
 	.option = option,

@@ -16,7 +16,7 @@ static const struct {
 	[SEV_UNKNOWN] = { "unknown", "UNKNOWN", YELLOW },
 };
 
-static const char *finding_level(const struct finding *finding)
+const char *finding_level(const struct finding *finding)
 {
 	return finding->severity == SEV_OK ? "note" : severities[finding->severity].name;
 }

@@ -5,6 +5,8 @@
 
 #include "check/findings.h"
 
+/* note, warning, critical or unknown */
+const char *finding_level(const struct finding *finding);
 void print_findings(const struct findings *all, const struct fabric *list, bool all_items);
 
 #endif

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The families of `ibfabric metrics`: metrics_ports.c and metrics_fabric.c. */
+/* The families of `ibfabric metrics`, in out/metrics_*.c. */
 #ifndef IBFABRIC_OUT_METRICS_H
 #define IBFABRIC_OUT_METRICS_H
 
-#include "model/fabric.h"
+#include "check/findings.h"
 
 enum detail { DETAIL_LINKS, DETAIL_COMPACT, DETAIL_FULL };
 
@@ -14,5 +14,6 @@ struct pma_failures {
 /* Devices whose counters could not be read, by node_is_switch(), are added to @failures. */
 void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures failures[2]);
 void metrics_fabrics(struct fabric *list, const struct pma_failures failures[2]);
+void metrics_findings(const struct findings *findings);
 
 #endif

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "check/kinds.h"
+#include "cmd/verdict.h"
+#include "model/regroup.h"
+#include "source/load.h"
+#include "source/topofile.h"
+
+static const char **expect;
+static char **ignored;
+static size_t num_expected, num_ignored;
+
+static void add_ignored(const char *list)
+{
+	char *rest = xstrdup(list);
+
+	for (char *kind; (kind = strsep(&rest, ", "));) {
+		if (*kind && !kind_exists(kind))
+			die("--ignore: '%s' is not a kind of finding. The kinds are:%s",
+			    text_clean(kind), kinds_str());
+		*array_push(ignored, num_ignored) = kind;
+	}
+}
+
+static struct fabric *load_expected(void)
+{
+	struct fabric *list = NULL, **tail = &list;
+
+	for (size_t i = 0; i < num_expected; i++) {
+		*tail = topofile_load(expect[i]);
+		tail = &(*tail)->next;
+	}
+	return list;
+}
+
+void verdict_option(int val, const char *arg)
+{
+	if (val == OPT_IGNORE)
+		add_ignored(arg);
+	else
+		*array_push(expect, num_expected) = arg;
+}
+
+struct verdict verdict_reach(struct check_options how)
+{
+	struct verdict v = { .expected = load_expected() };
+
+	v.list = fabrics_load(LOAD_GAINS | LOAD_EVENTS | LOAD_STARTING |
+			      (how.routing ? LOAD_ROUTES : 0));
+	if (v.expected)
+		regroup_alike(v.expected, v.list);
+	how.expected = v.expected;
+	v.findings = check_fabrics(v.list, &how);
+	for (size_t i = 0; i < num_ignored; i++)
+		findings_ignore(v.findings, ignored[i]);
+	return v;
+}
+
+void verdict_free(struct verdict *verdict)
+{
+	findings_free(verdict->findings);
+	fabrics_free(verdict->expected);
+	fabrics_free(verdict->list);
+}
