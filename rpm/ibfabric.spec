@@ -12,6 +12,7 @@ Group:          Applications/System
 Source0:        %{module}-%{version}.tar.gz
 
 BuildRequires:  gcc
+BuildRequires:  libcsv-devel
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libibmad)

@@ -11,7 +11,7 @@ find_mirror
 if [ "$1" = arm64 ]; then
 	suite=$host_suite
 	packages=base-files,busybox-static,coreutils,dash,infiniband-diags,udev
-	packages+=,libc6-dev,libibmad-dev,libibumad-dev,libjson-c-dev,libmnl-dev,libsmartcols-dev
+	packages+=,libc6-dev,libcsv-dev,libibmad-dev,libibumad-dev,libjson-c-dev,libmnl-dev,libsmartcols-dev
 	packages+=,libsqlite3-dev
 	# Only unpacked, since this host cannot run their scripts.
 	options=(--variant=extract --architectures=arm64 --skip=check/qemu --include="$packages")

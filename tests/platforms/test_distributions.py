@@ -144,7 +144,7 @@ def test_rpms_install_and_go(system: System, rpms: Path) -> None:
     """Debian's archive has no RPM system, but the scripts need only rpm, DKMS and systemd."""
     shutil.copytree(rpms, system.files / "packages", ignore=shutil.ignore_patterns("*.src.rpm"))
     system.run("apt-get update; apt-get install -y --no-install-recommends rpm dkms libibmad5 "
-               "libjson-c5 libmnl0 libsqlite3-0; rpm --install --nodeps /packages/*.rpm")
+               "libcsv3 libjson-c5 libmnl0 libsqlite3-0; rpm --install --nodeps /packages/*.rpm")
     system.assert_installed(VERSION)
     system.run(f"systemctl enable {TIMER}; install -D /dev/null /var/lib/ibfabric/ibfabric.prom")
 

@@ -9,10 +9,21 @@ import pytest
 from bench import fat_tree
 from sanitized import BASELINE, BUILD, CASES, NAME_MAP, SMALL, build, dump
 
+# Of the fabric in planfile.c.
+PLAN = """\
+Device,Port,Device,Port,Rate
+a,1/1,h,mlx5_0,400G
+a,2,h,HCA-2/1,2X NDR
+a,3,b,2,HDR
+a,4,b,1,
+a,5,,,
+"""
+
 
 @pytest.mark.parametrize("target, seed, runs", [
     ("topofile", SMALL, 10000), ("namemap", NAME_MAP, 30000), ("baseline", BASELINE, 20000),
-], ids=["topofile", "namemap", "baseline"])
+    ("planfile", PLAN, 5000),
+], ids=["topofile", "namemap", "baseline", "planfile"])
 def test_a_parser_survives_fuzzing(tmp_path, target, seed, runs):
     build("all")
     (tmp_path / "seed").write_text(seed)

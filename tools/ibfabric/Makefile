@@ -15,7 +15,8 @@ ALL_CPPFLAGS := -D_GNU_SOURCE -iquote . -I../../include/uapi \
 	$(shell $(PKG_CONFIG) --cflags $(LIBS)) \
 	-DVERSION='"$(PACKAGE_VERSION)"' $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(CFLAGS)
-ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBS)) $(LDLIBS)
+# libcsv has no file for pkg-config.
+ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBS)) -lcsv $(LDLIBS)
 
 OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
 

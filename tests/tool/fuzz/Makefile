@@ -5,6 +5,7 @@ TOOL := ../../../tools/ibfabric
 O := $(abspath ../../../build/fuzz)
 FLAGS := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBS := libmnl smartcols json-c sqlite3 libibmad libibumad
+LINK := $(shell pkg-config --cflags --libs $(LIBS)) -lcsv
 OBJS := $(patsubst $(TOOL)/%.c,$(O)/%.o,$(wildcard $(TOOL)/*/*.c))
 
 .PHONY: all tool replay
@@ -21,8 +22,8 @@ replay: tool
 	clang $(FLAGS) -fsanitize=fuzzer-no-link -D_GNU_SOURCE -I$(TOOL) -I../../../include/uapi \
 		-o $(O)/replay.$$$$ -Wl,--wrap=clock_gettime ../replay.c $(O)/main.o \
 		$(filter-out %/source/netlink.o,$(OBJS)) \
-		$(shell pkg-config --cflags --libs $(LIBS)) && mv $(O)/replay.$$$$ $(O)/replay
+		$(LINK) && mv $(O)/replay.$$$$ $(O)/replay
 
 $(O)/fuzz-%: %.c fuzz.h $(O)/ibfabric
 	clang $(FLAGS) -fsanitize=fuzzer -D_GNU_SOURCE -I$(TOOL) -I../../../include/uapi -o $@ $< \
-		$(OBJS) $(shell pkg-config --cflags --libs $(LIBS))
+		$(OBJS) $(LINK)

@@ -31,6 +31,7 @@ struct findings *check_fabrics(struct fabric *list, const struct check_options *
 		check_fabric(&c, options->routing);
 	}
 	check_expected(&c, list, options->expected);
+	check_plans(&c, list, options->plans);
 	findings_sort(c.findings);
 	return c.findings;
 }

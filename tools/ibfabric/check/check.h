@@ -5,11 +5,13 @@
 
 #include "check/findings.h"
 #include "model/errors.h"
+#include "model/plan.h"
 
 /* Any member may be 0. */
 struct check_options {
 	const struct fabric *expected;		/* a list; each is held against its fabric */
 	const struct baseline *baseline;
+	struct plan *plans;			/* a list; their rows get located */
 	bool routing;				/* sends queries, along the ports' routes */
 };
 

@@ -85,15 +85,11 @@ static void report_absent(struct check *c, const struct fabric *expected)
 
 void check_expected(struct check *c, struct fabric *list, const struct fabric *expected)
 {
-	bool all_watched = true;
-
-	for_each_fabric(f, list)
-		all_watched &= fabric_watched(f);
 	for (const struct fabric *e = expected; e; e = e->next) {
 		c->fabric = closest_fabric(list, e);
 		if (!describes(e, c->fabric, expected)) {
 			/* It may be the one that is out of sight, which is a finding already. */
-			if (all_watched)
+			if (fabrics_watched(list))
 				report_absent(c, e);
 		} else if (fabric_watched(c->fabric)) {
 			check_differences(c, e, expected->next);

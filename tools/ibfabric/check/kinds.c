@@ -36,6 +36,7 @@ static const char * const kinds[] = {
 	"node_silent",
 	"offline",
 	"partial",
+	"plan_partial",
 	"ports_unread",
 	"rate_unknown",
 	"route_above_top",

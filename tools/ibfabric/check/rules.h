@@ -4,6 +4,7 @@
 #define IBFABRIC_CHECK_RULES_H
 
 #include "check/rule.h"
+#include "model/plan.h"
 
 /* False if nothing else can be said about the fabric. */
 bool check_view(struct check *c);
@@ -13,6 +14,7 @@ void check_unseen(struct check *c);
 void check_links(struct check *c);
 /* Holds each of the list @expected against its fabric in @list; sets c->fabric. */
 void check_expected(struct check *c, struct fabric *list, const struct fabric *expected);
+void check_plans(struct check *c, struct fabric *list, struct plan *plans);	/* likewise */
 void check_counters(struct check *c);
 void check_routing(struct check *c);
 

@@ -11,6 +11,7 @@ enum { OPT_ROUTING = 256 };
 
 static const struct option options[] = {
 	EXPECT_OPTION,
+	COLUMNS_OPTION,
 	{ "since", required_argument, NULL, 's' },
 	IGNORE_OPTION,
 	{ "all", no_argument, NULL, 'a' },
@@ -27,6 +28,7 @@ static void option(int val, const char *arg)
 {
 	switch (val) {
 	case 'e':
+	case OPT_COLUMNS:
 	case OPT_IGNORE:
 		verdict_option(val, arg);
 		break;
@@ -47,7 +49,10 @@ static void option(int val, const char *arg)
 static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
 	struct baseline baseline = {};
-	const struct check_options how = { NULL, since ? &baseline : NULL, routing };
+	const struct check_options how = {
+		.baseline = since ? &baseline : NULL,
+		.routing = routing,
+	};
 	struct verdict verdict;
 	enum severity worst;
 
@@ -72,7 +77,9 @@ const struct command cmd_check = {
 		"GUIDs and LIDs; errors, saturated counters and stale data. Exits as monitoring\n"
 		"plugins do: 0 ok, 1 warning, 2 critical, 3 unknown.\n\n"
 		"Options:\n"
-		"  -e, --expect FILE  also compare with a saved topology; repeat for each fabric\n"
+		"  -e, --expect FILE  also compare with a saved topology or a plan in CSV; may\n"
+		"                     be repeated\n"
+		COLUMNS_HELP
 		"  -s, --since FILE   judge errors by their rate since 'errors --json' wrote FILE\n"
 		"      --ignore KIND  leave out findings of these kinds, as shown in brackets\n"
 		"  -a, --all          list every item of a finding, not just the first few\n"

@@ -15,7 +15,7 @@ static void option(int val, const char *arg)
 		[DETAIL_LINKS] = "links", [DETAIL_COMPACT] = "compact", [DETAIL_FULL] = "full",
 	};
 
-	if (val == 'e' || val == OPT_IGNORE) {
+	if (val == 'e' || val == OPT_COLUMNS || val == OPT_IGNORE) {
 		verdict_option(val, arg);
 		return;
 	}
@@ -75,6 +75,7 @@ const struct command cmd_metrics = {
 	"      --detail LEVEL   full (default); compact: bytes, congestion and the errors\n"
 	"                       that 'check' judges; links: no counters\n"
 	"  -e, --expect FILE    as for 'check', whose findings are among the series\n"
+	"      --columns LIST   likewise\n"
 	"      --ignore KIND    likewise\n"
 	"\n"
 	"Examples:\n"
@@ -84,6 +85,7 @@ const struct command cmd_metrics = {
 		{ "output", required_argument, NULL, 'o' },
 		{ "detail", required_argument, NULL, 256 },
 		EXPECT_OPTION,
+		COLUMNS_OPTION,
 		IGNORE_OPTION,
 		{}
 	},

@@ -3,17 +3,19 @@
 #include "out/dot.h"
 #include "out/links.h"
 #include "out/picture.h"
+#include "out/plan.h"
 #include "out/print.h"
 #include "out/topology.h"
 #include "out/topology_group.h"
 #include "source/load.h"
 
-enum { OPT_DOT = 256, OPT_HOSTS };
+enum { OPT_DOT = 256, OPT_CSV, OPT_HOSTS };
 
 static const struct option options[] = {
 	{ "grouping", no_argument, NULL, 'g' },
 	{ "ports", no_argument, NULL, 'p' },
 	{ "list", no_argument, NULL, 'l' },
+	{ "csv", no_argument, NULL, OPT_CSV },
 	{ "dot", no_argument, NULL, OPT_DOT },
 	{ "hosts", required_argument, NULL, OPT_HOSTS },
 	{}
@@ -66,6 +68,8 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 		print_graph(f);
 	} else if (format == OPT_DOT) {
 		topology_print_dot(f, hosts);
+	} else if (format == OPT_CSV) {
+		topology_print_plan(f);
 	} else if (format == 'g') {
 		topology_print_grouped(f);
 	} else if (format == 'l') {
@@ -88,7 +92,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 
 const struct command cmd_topology = {
 	.name = "topology",
-	.args = "[-g | -p | -l | --dot [--hosts all|folded]]",
+	.args = "[-g | -p | -l | --csv | --dot [--hosts all|folded]]",
 	.summary = "print the cabling as ibnetdiscover does, or draw it",
 	.help = "Print the reachable nodes and their links in ibnetdiscover's format, which\n"
 		"'ibfabric diff' and ibsim read.\n\n"
@@ -96,6 +100,7 @@ const struct command cmd_topology = {
 		"  -g, --grouping    grouped by chassis, as ibnetdiscover -g\n"
 		"  -p, --ports       a line for each port, as ibnetdiscover -p\n"
 		"  -l, --list        a line for each node, as ibnetdiscover -l\n"
+		"      --csv         a cabling plan: a row for each cable, by names\n"
 		"      --dot         a Graphviz picture, with what is down or slow in colour\n"
 		"      --hosts MODE  all draws each host; folded draws a box for a switch's\n"
 		"                    healthy hosts, which is the default above 40\n\n"

@@ -3,9 +3,8 @@
 #include "cmd/verdict.h"
 #include "model/regroup.h"
 #include "source/load.h"
-#include "source/topofile.h"
 
-static const char **expect;
+static const char **expect, *columns;
 static char **ignored;
 static size_t num_expected, num_ignored;
 
@@ -21,34 +20,30 @@ static void add_ignored(const char *list)
 	}
 }
 
-static struct fabric *load_expected(void)
-{
-	struct fabric *list = NULL, **tail = &list;
-
-	for (size_t i = 0; i < num_expected; i++) {
-		*tail = topofile_load(expect[i]);
-		tail = &(*tail)->next;
-	}
-	return list;
-}
-
 void verdict_option(int val, const char *arg)
 {
 	if (val == OPT_IGNORE)
 		add_ignored(arg);
+	else if (val == OPT_COLUMNS)
+		columns = arg;
 	else
 		*array_push(expect, num_expected) = arg;
 }
 
 struct verdict verdict_reach(struct check_options how)
 {
-	struct verdict v = { .expected = load_expected() };
+	struct verdict v = {};
 
+	if (columns && !num_expected)
+		die("--columns goes with --expect");
+	for (size_t i = 0; i < num_expected; i++)
+		expected_load(&v.expected, expect[i], columns);
 	v.list = fabrics_load(LOAD_GAINS | LOAD_EVENTS | LOAD_STARTING |
 			      (how.routing ? LOAD_ROUTES : 0));
-	if (v.expected)
-		regroup_alike(v.expected, v.list);
-	how.expected = v.expected;
+	if (v.expected.topologies)
+		regroup_alike(v.expected.topologies, v.list);
+	how.expected = v.expected.topologies;
+	how.plans = v.expected.plans;
 	v.findings = check_fabrics(v.list, &how);
 	for (size_t i = 0; i < num_ignored; i++)
 		findings_ignore(v.findings, ignored[i]);
@@ -58,6 +53,6 @@ struct verdict verdict_reach(struct check_options how)
 void verdict_free(struct verdict *verdict)
 {
 	findings_free(verdict->findings);
-	fabrics_free(verdict->expected);
+	expected_free(&verdict->expected);
 	fabrics_free(verdict->list);
 }

@@ -184,6 +184,13 @@ static inline bool fabric_watched(const struct fabric *f)
 	return f->status != IB_FABRIC_STATUS_OFFLINE && f->status != IB_FABRIC_STATUS_STARTING;
 }
 
+static inline bool fabrics_watched(const struct fabric *list)
+{
+	while (list && fabric_watched(list))
+		list = list->next;
+	return !list;
+}
+
 /* INIT, ARMED or ACTIVE. */
 static inline bool port_up(const struct port *p)
 {

@@ -38,8 +38,7 @@ struct selection {
 	char *missing[MAX_CANDIDATES];
 };
 
-/* A managed switch calls itself MF0;host:model/U1. */
-static bool is_managed(const char *name)
+bool is_managed(const char *name)
 {
 	return !strncmp(name, "MF0;", 4);
 }

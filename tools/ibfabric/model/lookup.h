@@ -41,6 +41,8 @@ bool node_set_has_whole(const struct node_set *set, const struct node *n);
 /* As events name ports: 0 stands for any. */
 bool node_set_has_guid(const struct node_set *set, u64 guid, u8 port);
 
+/* A managed switch calls itself MF0;host:model/U1. */
+bool is_managed(const char *name);
 /* The first word of its name or description, or a managed switch's host name. */
 const char *host_str(const char *clean);
 /* What firmware says by itself, or a host that has no name yet; as the module has it. */

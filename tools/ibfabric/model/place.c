@@ -41,9 +41,18 @@ const char *node_place(const struct node *n)
 	return b ? chip_place(b, "") : NULL;
 }
 
+bool link_on_backplane(const struct port *p)
+{
+	const struct board *b = node_board(p->node);
+	const struct board *far = b && p->peer ? node_board(p->peer->node) : NULL;
+
+	return far && far->chassis == b->chassis && far->kind != b->kind &&
+	       (far->kind == BOARD_SPINE || b->kind == BOARD_SPINE) && !board_panel_port(b, p->num);
+}
+
 const char *port_place(const struct port *p)
 {
-	const struct board *b = node_board(p->node), *far;
+	const struct board *b = node_board(p->node);
 	unsigned int panel;
 	char detail[32];
 
@@ -54,12 +63,7 @@ const char *port_place(const struct port *p)
 		snprintf(detail, sizeof(detail), " panel port %u", panel);
 		return place_str(b, detail);
 	}
-	/* No cable to look for: the link is on the backplane. */
-	far = p->peer ? node_board(p->peer->node) : NULL;
-	if (far && far->chassis == b->chassis && far->kind != b->kind &&
-	    (far->kind == BOARD_SPINE || b->kind == BOARD_SPINE))
-		return chip_place(b, ", internal");
-	return chip_place(b, "");
+	return chip_place(b, link_on_backplane(p) ? ", internal" : "");
 }
 
 const char *port_str(const struct port *p)

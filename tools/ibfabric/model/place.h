@@ -17,6 +17,7 @@ const struct board *node_board(const struct node *n);
  */
 const char *node_place(const struct node *n);
 const char *port_place(const struct port *p);
+bool link_on_backplane(const struct port *p);	/* so there is no cable to look for */
 
 const char *port_str(const struct port *p);	/* leaf1:7, then " (place)" if it has one */
 const char *link_str(const struct port *p);	/* leaf1:7 <-> gpu1 HCA-1:1 */

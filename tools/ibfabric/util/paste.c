@@ -128,6 +128,14 @@ static void restore(struct lines *lines, char *line)
 		line[--len] = '\0';
 }
 
+void paste_plain(char *s)
+{
+	if (is_plain(s))
+		return;
+	swap_all(spaces, s);
+	swap_all(typography, s);
+}
+
 char *paste_next(struct lines *lines)
 {
 	for (char *line; (line = lines_next(lines));) {

@@ -7,5 +7,7 @@
 
 /* As lines_next(), without quote marks of mail, colours, entities and typography. */
 char *paste_next(struct lines *lines);
+/* Make the spaces, dashes and quotes of a word processor ASCII, in place. */
+void paste_plain(char *s);
 
 #endif
