@@ -54,6 +54,7 @@ static void regroup(struct fabric *f, const u64 *guids)
 			*n = *p->node;
 			n->guid = members[i].key;
 			n->desc = xstrdup(n->desc);
+			n->name = NULL;
 			n->port_count = 0;
 		}
 		n->num_ports = MAX(n->num_ports, p->node->num_ports);
