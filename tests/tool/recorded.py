@@ -48,6 +48,10 @@ class Recorded(Replay):
         with contextlib.closing(sqlite3.connect(self.db, isolation_level=None)) as db:
             return db.execute(query).fetchall()
 
+    def dump(self) -> list[str]:
+        with contextlib.closing(sqlite3.connect(self.db)) as db:
+            return list(db.iterdump())
+
     def gain(self, port: str | Port, **gains: int) -> None:
         counters = self.port(port).get("COUNTERS")
         for name, gain in gains.items() if counters else ():

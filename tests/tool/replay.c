@@ -8,35 +8,43 @@
 #include "source/netlink.h"
 #include "store/store.h"
 
-static __attribute__((__constructor__)) void move_store(void)
+static const char *stopped_now, *stopped_boot;
+
+static __attribute__((__constructor__)) void read_environment(void)
 {
 	store_path = xasprintf("%s/state/history.db", getenv("REPLAY"));
+	stopped_now = getenv("REPLAY_NOW_MS");
+	stopped_boot = getenv("REPLAY_BOOT_MS");
 }
 
 int __real_clock_gettime(clockid_t clock, struct timespec *ts);
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *ts)
 {
-	const char *ms = getenv(clock == CLOCK_BOOTTIME ? "REPLAY_BOOT_MS" : "REPLAY_NOW_MS");
+	const char *text = clock == CLOCK_BOOTTIME ? stopped_boot : stopped_now;
+	long long ms;
 
-	if (!ms)
+	if (!text)
 		return __real_clock_gettime(clock, ts);
-	*ts = (struct timespec){ atoll(ms) / 1000, atoll(ms) % 1000 * 1000000 };
+	ms = atoll(text);
+	*ts = (struct timespec){ ms / 1000, ms % 1000 * 1000000 };
 	return 0;
 }
 
 enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 			      void (*each)(const struct nlmsghdr *nlh, void *data), void *data)
 {
-	static char buffer[1 << 20] __attribute__((__aligned__(MNL_ALIGNTO)));
+	static char buffer[32768] __attribute__((__aligned__(MNL_ALIGNTO)));
 	FILE *file = must(fopen(strf("%s/%u", getenv("REPLAY"), cmd), "r"));
-	int len = fread(buffer, 1, sizeof(buffer), file);
+	struct nlmsghdr *nlh = (void *)buffer;
 
-	assert(feof(file));
-	fclose(file);
-	for (struct nlmsghdr *nlh = (void *)buffer; mnl_nlmsg_ok(nlh, len);
-	     nlh = mnl_nlmsg_next(nlh, &len))
+	while (fread(nlh, sizeof(*nlh), 1, file)) {
+		if (nlh->nlmsg_len > sizeof(buffer) ||
+		    !fread(nlh + 1, nlh->nlmsg_len - sizeof(*nlh), 1, file))
+			abort();
 		each(nlh, data);
+	}
+	fclose(file);
 	return getenv("REPLAY_CHANGING") ? DUMP_CHANGED : DUMP_OK;
 }
 

@@ -8,7 +8,6 @@
 #include "source/load.h"
 #include "store/store.h"
 
-#define EXIT_USAGE	2
 #define MAX_OPTIONS	32
 
 static const char *name_map;	/* NULL: the default, if it exists */
@@ -28,6 +27,7 @@ static const struct command * const commands[] = {
 	&cmd_check,
 	&cmd_metrics,
 	&cmd_record,
+	&cmd_report,
 	&cmd_chassis,
 	&cmd_sm,
 	&cmd_pkeys,

@@ -1,29 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Error counters, and counters that cannot be trusted. */
 #include "check/rules.h"
+#include "model/error_log.h"
 #include "model/errors.h"
 #include "model/names.h"
 #include "model/place.h"
 
-/* More than @count in @seconds is a finding. These are NVSentinel's defaults. */
-static const struct limit {
-	enum ib_fabric_counter counter;
-	unsigned int count, seconds;
-	/* A fault of the cable: the total tells, even when its period is not known. */
-	bool physical;
-} limits[] = {
-	{ IB_FABRIC_COUNTER_SYMBOL_ERROR, 120, 3600, true },
-	{ IB_FABRIC_COUNTER_LOCAL_LINK_INTEGRITY_ERRORS, 0, 1, true },
-	{ IB_FABRIC_COUNTER_EXCESSIVE_BUFFER_OVERRUN_ERRORS, 0, 1, true },
-	{ IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY, 5, 60, false },
-	{ IB_FABRIC_COUNTER_RCV_ERRORS, 10, 1, false },
-	{ IB_FABRIC_COUNTER_XMIT_DISCARDS, 100, 1, false },
-};
-
-/* One error in ten seconds is not 360 an hour: a short span counts as a whole period. */
 static bool exceeds(const struct limit *limit, u64 gain, u64 span_ms)
 {
-	return gain > limit->count * MAX(span_ms / 1000.0 / limit->seconds, 1);
+	return gain > limit_allows(limit, span_ms);
 }
 
 static const char *gains_span_str(const struct port *p)
@@ -39,8 +24,12 @@ static const char *excess_str(const struct check *c, const struct port *p,
 			      const struct port_errors *errors, const struct limit *limit)
 {
 	const char *name = counter_name(limit->counter);
+	const struct limit_log *log = p->errors ? &p->errors->limits[limit - limits] : NULL;
 	u64 value = errors->value[limit->counter];
 
+	/* The history has every gain up to now, and knows which came with a reboot. */
+	if (c->fabric->history.id && !c->fabric->history.trouble && !c->baseline)
+		return log && log->excess > 1 ? strf("%s %s", name, burst_str(&log->worst)) : NULL;
 	if (port_gains_current(p) &&
 	    exceeds(limit, p->gains->value[limit->counter], p->gains->span_us / 1000))
 		return strf("%s +%" PRIu64 " in %s", name, p->gains->value[limit->counter],
@@ -67,11 +56,41 @@ static void check_errors(struct check *c)
 		struct port_errors errors;
 		const char *text = NULL;
 
-		if (!port_linked(p) || !p->counters)
+		if (!port_linked(p) || !(p->counters || p->errors))
 			continue;
 		errors = port_errors(p, c->baseline);
 		for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
 			text = append(text, excess_str(c, p, &errors, &limits[i]));
+		if (text)
+			finding_item(group_finding(c, &group), NULL, p, "%s: %s", link_str(p),
+				     text);
+	}
+	group_end(&group);
+}
+
+static const char *rise_str(const struct port *p)
+{
+	const char *text = NULL;
+
+	for (size_t i = 0; i < NUM_LIMITS; i++) {
+		const struct limit_log *log = &p->errors->limits[i];
+
+		if (limit_log_rising(log))
+			text = append(text, strf("%s +%.0f, +%.0f and +%.0f",
+						 counter_name(limits[i].counter), log->daily[2],
+						 log->daily[1], log->daily[0]));
+	}
+	return text;
+}
+
+static void check_rising(struct check *c)
+{
+	struct group group = GROUP(SEV_WARNING, "errors_rising", "port",
+				   "with more errors on each of the last three days");
+
+	for_each_checked_port(p, c) {
+		const char *text = port_linked(p) && p->errors ? rise_str(p) : NULL;
+
 		if (text)
 			finding_item(group_finding(c, &group), NULL, p, "%s: %s", link_str(p),
 				     text);
@@ -150,6 +169,8 @@ static void check_pending(struct check *c)
 void check_counters(struct check *c)
 {
 	check_errors(c);
+	if (!c->baseline)
+		check_rising(c);
 	check_saturated(c);
 	check_unreadable(c);
 	if (!c->fabric->file)

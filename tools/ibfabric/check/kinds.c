@@ -14,6 +14,7 @@ static const char * const kinds[] = {
 	"duplicate_guid",
 	"duplicate_lid",
 	"errors",
+	"errors_rising",
 	"fabric_missing",
 	"history_stale",
 	"history_unreadable",

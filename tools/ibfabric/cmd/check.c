@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
 #include "cmd/live.h"
+#include "cmd/period.h"
 #include "cmd/verdict.h"
 #include "model/errors.h"
 #include "out/findings.h"
@@ -13,6 +14,7 @@ static const struct option options[] = {
 	EXPECT_OPTION,
 	COLUMNS_OPTION,
 	{ "since", required_argument, NULL, 's' },
+	UNTIL_OPTION,
 	IGNORE_OPTION,
 	{ "all", no_argument, NULL, 'a' },
 	{ "routing", no_argument, NULL, OPT_ROUTING },
@@ -21,7 +23,6 @@ static const struct option options[] = {
 	{}
 };
 
-static const char *since;
 static bool all_items, routing;
 
 static void option(int val, const char *arg)
@@ -33,7 +34,8 @@ static void option(int val, const char *arg)
 		verdict_option(val, arg);
 		break;
 	case 's':
-		since = arg;
+	case OPT_UNTIL:
+		period_option(val, arg);
 		break;
 	case 'a':
 		all_items = true;
@@ -48,6 +50,8 @@ static void option(int val, const char *arg)
 
 static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
+	const char *since = period_baseline();
+	bool past = period_begin();
 	struct baseline baseline = {};
 	const struct check_options how = {
 		.baseline = since ? &baseline : NULL,
@@ -61,6 +65,10 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	if (since)
 		baseline_load(&baseline, since);
 	verdict = verdict_reach(how);
+	if (past) {
+		period_require_history(verdict.list);
+		period_warn_of_gaps(verdict.list);
+	}
 	print_findings(verdict.findings, verdict.list, all_items);
 	worst = findings_worst(verdict.findings);
 
@@ -71,16 +79,19 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 
 const struct command cmd_check = {
 	.name = "check",
-	.args = "[--expect FILE] [--since FILE] [--ignore KIND] [--all] [--routing]",
+	.args = "[OPTION]...",
 	.summary = "report everything that is wrong, worst first",
 	.help = "Look for lost and silent nodes; down, stuck, flapping and slow links; duplicate\n"
 		"GUIDs and LIDs; errors, saturated counters and stale data. Exits as monitoring\n"
-		"plugins do: 0 ok, 1 warning, 2 critical, 3 unknown.\n\n"
+		"plugins do: 0 ok, 1 warning, 2 critical, 3 unknown.\n"
+		WHEN_HELP
 		"Options:\n"
 		"  -e, --expect FILE  also compare with a saved topology or a plan in CSV; may\n"
 		"                     be repeated\n"
 		COLUMNS_HELP
 		"  -s, --since FILE   judge errors by their rate since 'errors --json' wrote FILE\n"
+		"      --since WHEN   judge errors and flaps from then on, and not the last day's\n"
+		"      --until WHEN   and up to then\n"
 		"      --ignore KIND  leave out findings of these kinds, as shown in brackets\n"
 		"  -a, --all          list every item of a finding, not just the first few\n"
 		"      --routing      also read the subnet managers and all forwarding tables, and\n"

@@ -7,6 +7,8 @@
 
 #include "util/util.h"
 
+#define EXIT_USAGE 2
+
 struct command {
 	const char *name;
 	const char *args;		/* "[--down] [NODE]" */
@@ -39,6 +41,7 @@ extern const struct command cmd_diff;
 extern const struct command cmd_check;
 extern const struct command cmd_metrics;
 extern const struct command cmd_record;
+extern const struct command cmd_report;
 extern const struct command cmd_chassis;
 extern const struct command cmd_sm;
 extern const struct command cmd_pkeys;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
+#include "cmd/period.h"
 #include "model/errors.h"
 #include "model/lookup.h"
 #include "out/errors.h"
@@ -8,15 +9,9 @@
 
 static const struct option options[] = {
 	{ "since", required_argument, NULL, 's' },
+	UNTIL_OPTION,
 	{}
 };
-
-static const char *since;
-
-static void option(int val __maybe_unused, const char *arg)
-{
-	since = arg;
-}
 
 static int worst_first(const void *pa, const void *pb)
 {
@@ -25,17 +20,30 @@ static int worst_first(const void *pa, const void *pb)
 	return (a->total < b->total) - (a->total > b->total) ?: port_cmp(a->port, b->port);
 }
 
+static struct fabric *load_period(struct baseline *base)
+{
+	struct fabric *list = fabrics_load(LOAD_COUNTERS | LOAD_EVENTS | LOAD_FORGOTTEN);
+
+	period_require_history(list);
+	period_warn_of_gaps(list);
+	base->time = load_opts.period.from_ms / 1000;
+	base->until = MIN(load_opts.period.to_ms, now_ms()) / 1000 ?: 1;
+	return list;
+}
+
 static int run(int argc, char **argv)
 {
-	struct baseline saved = {}, *base = since ? &saved : NULL;
+	const char *file = period_baseline();
+	bool past = period_begin();
+	struct baseline saved = {}, *base = file || past ? &saved : NULL;
 	size_t count = 0, read = 0, unread = 0;
 	struct node_set set;
 	struct error_row *rows = NULL;
 	struct fabric *list;
 
-	if (base)
-		baseline_load(base, since);
-	list = fabrics_load(LOAD_COUNTERS);
+	if (file)
+		baseline_load(base, file);
+	list = past ? load_period(base) : fabrics_load(LOAD_COUNTERS);
 	set = nodes_select(list, argc, argv, TAKE_ALL);
 	for_each_fabric(f, list) {
 		for_each_fabric_port(p, f) {
@@ -44,7 +52,7 @@ static int run(int argc, char **argv)
 
 			if (!argc || node_set_has(&set, p))
 				unread += port_linked(p) && p->pma_status != IB_FABRIC_PMA_OK;
-			if (!p->counters || !node_set_touches(&set, p))
+			if (!(p->counters || p->errors) || !node_set_touches(&set, p))
 				continue;
 			read++;
 			errors = port_errors(p, base);
@@ -54,10 +62,10 @@ static int run(int argc, char **argv)
 				*array_push(rows, count) = row;
 		}
 	}
-	if (!read)
+	if (!read && !past)
 		die("no counters have been read yet.\n"
 		    "They need a subnet manager; 'ibfabric status' shows the last attempt.");
-	if (unread)
+	if (unread && !past)
 		warning("the last round did not read the counters of %s",
 			count_str(unread, "linked port"));
 
@@ -74,17 +82,21 @@ static int run(int argc, char **argv)
 
 const struct command cmd_errors = {
 	.name = "errors",
-	.args = "[--since FILE] [NODES[:PORT]]",
-	.summary = "list ports with errors, or with new ones since a baseline",
+	.args = "[--since WHEN|FILE] [--until WHEN] [NODES[:PORT]]",
+	.summary = "list ports with errors, or with new ones since a time or a baseline",
 	.help = "List the ports whose error counters are not zero, worst first. With NODES, show\n"
-		"both ends of their links. No counter is cleared: save a baseline instead.\n\n"
+		"both ends of their links. No counter is cleared: save a baseline instead.\n"
+		WHEN_HELP
 		"Options:\n"
-		"  -s, --since FILE  only what was gained since 'errors --json' wrote FILE\n\n"
+		"  -s, --since FILE  only what was gained since 'errors --json' wrote FILE\n"
+		"      --since WHEN  only what the history has from then on\n"
+		"      --until WHEN  and up to then\n\n"
 		"Examples:\n"
+		"  ibfabric errors --since 22:00 --until 06:00\n"
 		"  ibfabric errors --json > before.json\n"
 		"  ibfabric errors --since before.json\n",
 	.options = options,
-	.option = option,
+	.option = period_option,
 	.max_args = INT_MAX,
 	.live = true,
 	.run = run,

@@ -1,23 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
+#include "cmd/period.h"
 #include "model/lookup.h"
 #include "out/events.h"
 #include "out/print.h"
 #include "source/follow.h"
 #include "source/held_back.h"
 #include "source/load.h"
-#include "util/when.h"
 
 enum { OPT_HELD_BACK = 256 };
 
 static const struct option options[] = {
 	{ "since", required_argument, NULL, 's' },
+	UNTIL_OPTION,
 	{ "follow", no_argument, NULL, 'f' },
 	{ "held-back", required_argument, NULL, OPT_HELD_BACK },
 	{}
 };
 
-static u64 since_ms, overflow_seq;
+static u64 overflow_seq;
 static bool follow;
 
 static void option(int val, const char *arg)
@@ -27,14 +28,13 @@ static void option(int val, const char *arg)
 	if (val == OPT_HELD_BACK &&
 	    (!parse_number(arg, UINT64_MAX, &overflow_seq) || !overflow_seq))
 		die("--held-back takes the IB_SEQ of an overflow, not '%s'", clean_str(arg));
-	if (val == 's' && !parse_when(arg, &since_ms))
-		die("--since takes an age like 2h or a time like '2026-01-31 14:05', not '%s'",
-		    clean_str(arg));
+	if (val == 's' || val == OPT_UNTIL)
+		period_option(val, arg);
 }
 
 static bool wanted(const struct event *e, const struct node_set *set)
 {
-	return e->time_ms >= since_ms &&
+	return e->time_ms >= load_opts.period.from_ms && e->time_ms <= load_opts.period.to_ms &&
 	       (!set->count || node_set_has_guid(set, e->node_guid, e->port) ||
 		node_set_has_guid(set, e->peer_guid, e->peer_port));
 }
@@ -52,15 +52,14 @@ static void warn_of_lost_events(const struct fabric *f)
 	const struct history *h = &f->history;
 
 	if (!h->id && f->num_events && f->events[0].seq > f->events_before + 1 &&
-	    f->events[0].time_ms >= since_ms)
+	    f->events[0].time_ms >= load_opts.period.from_ms)
 		warning("%s of %s before %s are no longer remembered",
 			count_str(f->events[0].seq - f->events_before - 1, "event"), f->name,
 			time_str(f->events[0].time_ms / 1000));
 	for (size_t i = 0; i < h->num_gaps; i++) {
 		if (h->gaps[i].kind == GAP_EVENTS)
-			warning("events of %s from %s to %s are no longer remembered", f->name,
-				time_str(h->gaps[i].from_ms / 1000),
-				time_str(h->gaps[i].to_ms / 1000));
+			warning("events of %s from %s are no longer remembered", f->name,
+				period_str(h->gaps[i].period));
 	}
 }
 
@@ -87,7 +86,7 @@ static void print_held_back(int argc)
 {
 	struct fabric *f;
 
-	if (argc || follow || since_ms || json_output)
+	if (argc || follow || period_begin() || json_output)
 		die("--held-back goes with no other option but --fabric");
 	f = fabric_load_one(LOAD_STARTING);
 	held_back_read(f, overflow_seq, puts);
@@ -96,10 +95,15 @@ static void print_held_back(int argc)
 
 static void print_events(int argc, char **argv)
 {
-	struct fabric *named = argc ? fabrics_load(LOAD_PORTS) : NULL, *batch;
-	struct node_set set = nodes_select(named, argc, argv, TAKE_ALL);
+	struct fabric *named, *batch;
+	struct node_set set;
 
-	load_opts.period = (struct period){ since_ms, NEVER_MS };
+	if (!period_begin())
+		load_opts.period.to_ms = NEVER_MS;
+	if (follow && load_opts.period.to_ms != NEVER_MS)
+		die("--follow has no end, so it cannot be used with --until");
+	named = argc ? fabrics_load(LOAD_PORTS | LOAD_FORGOTTEN) : NULL;
+	set = nodes_select(named, argc, argv, TAKE_ALL);
 	if (follow) {
 		batch = follow_begin();
 		print_batch(batch, &set);
@@ -129,12 +133,13 @@ static int run(int argc, char **argv)
 
 const struct command cmd_events = {
 	.name = "events",
-	.args = "[--since WHEN] [--follow] [NODES[:PORT]]",
+	.args = "[--since WHEN] [--until WHEN] [--follow] [NODES[:PORT]]",
 	.summary = "show what happened, or follow it as it happens",
-	.help = "Show the events that the module remembers, oldest first.\n\n"
+	.help = "Show the events of the history and of the module, oldest first.\n"
+		WHEN_HELP
 		"Options:\n"
-		"  -s, --since WHEN  an age (30m, 2h, 1d) or a time (14:05, '2026-01-31 14:05',\n"
-		"                    today, yesterday)\n"
+		"  -s, --since WHEN  only those from then on\n"
+		"      --until WHEN  and up to then\n"
 		"  -f, --follow      go on printing new ones; with --json, one object a line\n"
 		"      --held-back SEQ\n"
 		"                    only those that the overflow with this IB_SEQ stands for, as\n"

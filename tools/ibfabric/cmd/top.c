@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
+#include "cmd/period.h"
 #include "model/flow.h"
 #include "model/lookup.h"
 #include "out/flows.h"
@@ -16,16 +17,18 @@
 #define TICK_MS		500
 #define MAX_WAIT_MS	60000
 
-enum { OPT_ONCE = 256 };
+enum { OPT_ONCE = 256, OPT_SINCE };
 
 static const struct option options[] = {
 	{ "sort", required_argument, NULL, 's' },
 	{ "lines", required_argument, NULL, 'n' },
 	{ "once", no_argument, NULL, OPT_ONCE },
+	{ "since", required_argument, NULL, OPT_SINCE },
+	UNTIL_OPTION,
 	{}
 };
 
-static bool by_wait, once;
+static bool by_wait, once, past;
 static u64 max_rows;
 static char **names;
 static int num_names;
@@ -34,6 +37,8 @@ static void option(int val, const char *arg)
 {
 	if (val == OPT_ONCE)
 		once = true;
+	else if (val == OPT_SINCE || val == OPT_UNTIL)
+		period_option(val, arg);
 	else if (val == 'n' && (!parse_number(arg, UINT32_MAX, &max_rows) || !max_rows))
 		die("--lines takes a number from 1 up, not '%s'", clean_str(arg));
 	else if (val == 's' && strcasecmp(arg, "load") && strcasecmp(arg, "wait"))
@@ -77,9 +82,10 @@ static size_t find_flows(struct fabric *list, struct flow **flows)
 		for_each_fabric_port(p, f) {
 			struct flow flow;
 
-			if (!port_linked(p) || !node_set_touches(&set, p))
+			if (!(past ? p->peer && p->traffic : port_linked(p)) ||
+			    !node_set_touches(&set, p))
 				continue;
-			flow = port_flow(p);
+			flow = past ? port_past_flow(p) : port_flow(p);
 			if (flow.bits >= 0 || flow.load_saturated || wait_rank(&flow) >= 0)
 				*array_push(*flows, count) = flow;
 		}
@@ -89,9 +95,18 @@ static size_t find_flows(struct fabric *list, struct flow **flows)
 	return count;
 }
 
+static struct fabric *load_past(void)
+{
+	struct fabric *list = fabrics_load(LOAD_EVENTS | LOAD_TRAFFIC | LOAD_FORGOTTEN);
+
+	period_require_history(list);
+	period_warn_of_gaps(list);
+	return list;
+}
+
 static size_t show(size_t rows)
 {
-	struct fabric *list = fabrics_load(LOAD_GAINS);
+	struct fabric *list = past ? load_past() : fabrics_load(LOAD_GAINS);
 	struct flow *flows = NULL;
 	size_t count = find_flows(list, &flows);
 
@@ -137,6 +152,12 @@ static void show_once(void)
 		die("%s", no_rates);
 }
 
+static void show_past(void)
+{
+	if (!show(max_rows ?: DEFAULT_ROWS))
+		die("no traffic was recorded in that time");
+}
+
 static void draw(unsigned int height)
 {
 	printf("\033[H\033[J\033[?7l%s, sorted by %s.  Keys: l load, w wait, q quit\n\n",
@@ -176,7 +197,10 @@ static int run(int argc, char **argv)
 {
 	names = argv;
 	num_names = argc;
-	if (once || json_output || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO))
+	past = period_begin();
+	if (past)
+		show_past();
+	else if (once || json_output || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO))
 		show_once();
 	else
 		show_live();
@@ -185,15 +209,18 @@ static int run(int argc, char **argv)
 
 const struct command cmd_top = {
 	.name = "top",
-	.args = "[--sort load|wait] [--lines N] [--once] [NODES[:PORT]]",
+	.args = "[--sort load|wait] [--lines N] [--once] [--since WHEN] [NODES[:PORT]]",
 	.summary = "show the busiest or most congested links, live on a terminal",
 	.help = "Show each direction of a link by its traffic between the last two rounds of\n"
 		"counters. LOAD is a share of the true data rate (4X QDR carries 32 Gb/s).\n"
-		"WAIT/S is how long the sender was blocked, in the device's own ticks.\n\n"
+		"WAIT/S is how long the sender was blocked, in the device's own ticks.\n"
+		WHEN_HELP
 		"Options:\n"
-		"  -s, --sort KEY  load (the default), or wait for congestion\n"
-		"  -n, --lines N   show N rows; the default is 20, or a screenful\n"
-		"      --once      print once even on a terminal\n\n"
+		"  -s, --sort KEY    load (the default), or wait for congestion\n"
+		"  -n, --lines N     show N rows; the default is 20, or a screenful\n"
+		"      --once        print once even on a terminal\n"
+		"      --since WHEN  the means and peaks of the history from then on\n"
+		"      --until WHEN  and up to then\n\n"
 		"Examples:\n"
 		"  ibfabric top\n"
 		"  ibfabric top --sort wait --once spine1\n",

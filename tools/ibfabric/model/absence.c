@@ -16,7 +16,7 @@ struct span {
 /* A switch, or a host with all its adapters. */
 struct box {
 	struct span *spans;
-	size_t count, next;
+	size_t count;
 	u32 links, down;
 	u64 fell_ms;		/* when a link of it last fell */
 	bool away;
@@ -157,14 +157,22 @@ struct absences *absences_find(const struct fabric *f)
 	return a;
 }
 
-static bool overlaps(struct box *box, u64 from_ms, u64 to_ms)
+static bool overlaps(const struct box *box, u64 from_ms, u64 to_ms)
 {
-	while (box->next < box->count && box->spans[box->next].to_ms < from_ms)
-		box->next++;
-	return box->next < box->count && box->spans[box->next].from_ms <= to_ms;
+	size_t low = 0, high = box->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (box->spans[middle].to_ms < from_ms)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < box->count && box->spans[low].from_ms <= to_ms;
 }
 
-bool absences_overlap(struct absences *a, const struct node *n, u64 from_ms, u64 to_ms)
+bool absences_overlap(const struct absences *a, const struct node *n, u64 from_ms, u64 to_ms)
 {
 	return overlaps(&a->fabric, from_ms, to_ms) || overlaps(box_of(a, n), from_ms, to_ms);
 }

@@ -11,7 +11,7 @@ struct absences *absences_find(const struct fabric *f);
 void absences_free(struct absences *a);
 /* The same index for all adapters of one host, and below the number of nodes. */
 size_t absences_box(const struct absences *a, const struct node *n);
-/* Was @n, or all of the fabric, away at some time in between? @from_ms must never go back. */
-bool absences_overlap(struct absences *a, const struct node *n, u64 from_ms, u64 to_ms);
+/* Was @n, or all of the fabric, away at some time in between? */
+bool absences_overlap(const struct absences *a, const struct node *n, u64 from_ms, u64 to_ms);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/error_log.h"
 #include "model/errors.h"
 
 static int saved_order(const void *pa, const void *pb)
@@ -21,11 +22,28 @@ void baseline_free(struct baseline *base)
 	*base = (struct baseline){};
 }
 
+static struct port_errors recorded_errors(const struct port *p)
+{
+	struct port_errors errors = {};
+
+	for_each_counter(c) {
+		errors.value[c] = p->errors ? p->errors->gained[c] : 0;
+		if (errors.value[c])
+			counter_set_add(&errors.nonzero, c);
+		if (counter_is_error(c) && p->counters &&
+		    counter_set_has(&p->counters->saturated, c))
+			counter_set_add(&errors.saturated, c);
+	}
+	return errors;
+}
+
 struct port_errors port_errors(const struct port *p, const struct baseline *base)
 {
 	const struct saved_port key = { .guid = p->node->guid, .num = p->num }, *saved = NULL;
 	struct port_errors errors = {};
 
+	if (base && base->until)
+		return recorded_errors(p);
 	if (base) {
 		saved = search(&key, base->ports, base->count, sizeof(key), saved_order);
 		errors.unsaved = !saved;

@@ -20,6 +20,7 @@ struct baseline {
 	struct saved_port *ports;
 	size_t count;
 	u64 time;		/* Unix seconds */
+	u64 until;		/* not 0: no file, but the history from @time to then */
 };
 
 void baseline_sort(struct baseline *base);	/* once it is filled */

@@ -21,6 +21,8 @@ void fabrics_free(struct fabric *list)
 		for_each_fabric_port(p, f) {
 			free(p->counters);
 			free(p->gains);
+			free(p->errors);
+			free(p->traffic);
 			free(p->route);
 		}
 		if (f->chassis)

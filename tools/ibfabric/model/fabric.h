@@ -26,6 +26,7 @@ struct route {
 struct counters {
 	struct counter_set present, saturated;
 	u64 age_ms;
+	u64 boot_ms;			/* when they were read */
 	u64 value[NUM_COUNTERS];
 };
 
@@ -45,6 +46,8 @@ struct port {
 	struct counters *counters;	/* NULL: never read, or no LOAD_COUNTERS */
 	struct gains *gains;		/* NULL: not read twice, or no LOAD_GAINS */
 	struct route *route;		/* NULL: unknown, or no LOAD_ROUTES */
+	struct error_log *errors;	/* NULL: none in the history, or not loaded */
+	struct traffic_log *traffic;	/* NULL: never recorded, or no LOAD_TRAFFIC */
 	u64 guid;			/* a switch's ports all have port 0's */
 	u64 peer_guid;			/* of the node; use @peer */
 	u64 conflict_guid;		/* a second device with this node GUID is behind it */

@@ -2,6 +2,7 @@
 #include "model/flow.h"
 #include "model/link.h"
 #include "model/names.h"
+#include "model/traffic_log.h"
 
 /* The least that a link carries for one count. A packet has LRH, BTH and two CRCs. */
 #define WORD_BITS	32
@@ -52,6 +53,7 @@ static double sent(const struct port *p, unsigned int xmit, unsigned int rcv, un
 
 struct flow port_flow(const struct port *p)
 {
+	const struct gains *gains = p->gains ?: p->peer->gains;
 	struct flow flow = {
 		.port = p,
 		.bits = WORD_BITS * sent(p, IB_FABRIC_COUNTER_XMIT_DATA, IB_FABRIC_COUNTER_RCV_DATA,
@@ -60,9 +62,29 @@ struct flow port_flow(const struct port *p)
 				PACKET_BITS),
 		.wait = per_second(p, IB_FABRIC_COUNTER_XMIT_WAIT, TICK_BITS),
 		.wait_saturated = is_saturated(p, IB_FABRIC_COUNTER_XMIT_WAIT),
+		.peak_share = -1,
+		.peak_wait = -1,
+		.span_us = gains ? gains->span_us : 0,
 	};
 
 	flow.share = capacity(p) && flow.bits >= 0 ? 100 * flow.bits / capacity(p) : -1;
 	flow.load_saturated = flow.bits < 0 && is_saturated(p, IB_FABRIC_COUNTER_XMIT_DATA);
 	return flow;
+}
+
+struct flow port_past_flow(const struct port *p)
+{
+	const struct traffic_log *log = p->traffic;
+
+	return (struct flow){
+		.port = p,
+		.bits = traffic_mean(log, MEASURE_BITS),
+		.share = traffic_mean(log, MEASURE_SHARE),
+		.packets = traffic_mean(log, MEASURE_PACKETS),
+		.wait = traffic_mean(log, MEASURE_WAIT),
+		.peak_share = traffic_peak(log, MEASURE_SHARE),
+		.peak_wait = traffic_peak(log, MEASURE_WAIT),
+		.span_us = log->mean[MEASURE_BITS].known_ms * 1000,
+		.wait_saturated = log->wait_saturated,
+	};
 }

@@ -3,10 +3,18 @@
 #ifndef IBFABRIC_MODEL_HISTORY_H
 #define IBFABRIC_MODEL_HISTORY_H
 
+#include "model/counter.h"
 #include "util/when.h"
 
 /* Records that are further apart than this leave a gap. */
 #define LONGEST_INTERVAL_MS	(5 * MINUTE_MS + 30000)
+
+/* What a port's counters gained between two readings that were recorded. */
+struct interval {
+	u64 to_ms, span_ms;
+	u64 age_ms;			/* of its end, whatever the wall clock has done since */
+	u64 gain[NUM_COUNTERS];
+};
 
 /* These numbers are stored. */
 enum gap_kind {
@@ -19,8 +27,14 @@ enum gap_kind {
 	NUM_GAP_KINDS
 };
 
+struct gap_kind_info {
+	const char *name, *text;
+};
+
+extern const struct gap_kind_info gap_kinds[NUM_GAP_KINDS];
+
 struct record_gap {
-	u64 from_ms, to_ms;
+	struct period period;
 	enum gap_kind kind;
 };
 
@@ -34,7 +48,6 @@ struct missing_fabric {
 struct history {
 	u64 id;				/* in the store; 0: it was never recorded */
 	u64 first_ms, last_ms;		/* its records */
-	u64 length_ms;			/* for how long it has been recorded */
 	u64 idle_ms, spacing_ms;	/* watched without a record: now, and before the last */
 	struct period period;		/* to be judged; with to_ms 0, the last day */
 	struct record_gap *gaps;	/* of that period */

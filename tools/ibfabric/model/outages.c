@@ -10,6 +10,18 @@ struct tally {
 	u32 *in_ring;			/* by port; not those that came with a lost switch */
 };
 
+/* As at the end of the period that is judged. */
+static u64 age_in_period(const struct fabric *f, u64 time_ms)
+{
+	const struct period *period = &f->history.period;
+
+	if (!period->to_ms)
+		return age_ms(time_ms);
+	if (time_ms < period->from_ms || time_ms > period->to_ms)
+		return NEVER_MS;
+	return MIN(age_ms(time_ms), period->to_ms - time_ms);
+}
+
 static void blame(struct outages *o, u32 count, u64 age)
 {
 	o->all += count;
@@ -58,7 +70,8 @@ static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 			continue;
 		t->in_ring[port_index(ends[i])] += e->earlier ? 0 : outages_in(e);
 		if (!away)
-			blame(&t->blamed[port_index(ends[i])], outages_in(e), age_ms(e->time_ms));
+			blame(&t->blamed[port_index(ends[i])], outages_in(e),
+			      age_in_period(t->fabric, e->time_ms));
 	}
 }
 
@@ -107,7 +120,7 @@ static void count_forgotten(struct tally *t)
 		if (port_cabled(p))
 			reboots = MAX(reboots, reboots_at(t, all, p->peer));
 		blame(&t->blamed[port_index(p)], count - MIN(count, reboots),
-		      age_ms(f->start_time_ms));
+		      age_in_period(f, f->start_time_ms));
 	}
 	free(all);
 }

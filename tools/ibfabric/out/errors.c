@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/error_log.h"
 #include "out/common.h"
 #include "out/errors.h"
 #include "out/print.h"
@@ -30,8 +31,16 @@ static void print_row(const struct port *p, const struct baseline *base, const c
 	}
 	if (errors.unsaved)
 		print_cell(column, "; totals, as the baseline lacks this port");
-	print_number("age_ms", port_counters_fresh(p) ? NULL : column, p->counters->age_ms,
-		     "; read %s ago", duration_str(p->counters->age_ms));
+	if (p->counters)
+		print_number("age_ms", port_counters_fresh(p) ? NULL : column, p->counters->age_ms,
+			     "; read %s ago", duration_str(p->counters->age_ms));
+	else
+		print_null("age_ms");
+	if (base && base->until && !counter_set_empty(&errors.nonzero)) {
+		print_number("from_ms", "WHEN", p->errors->when.from_ms, "%s",
+			     period_str(p->errors->when));
+		print_u64("to_ms", NULL, p->errors->when.to_ms);
+	}
 	row_end(PLAIN);
 }
 
@@ -44,16 +53,19 @@ void print_errors(const struct error_row *rows, size_t count, const struct basel
 	print_u64("time", NULL, now_ms() / 1000);
 	if (base)
 		print_u64("since", NULL, base->time);
+	if (base && base->until)
+		print_u64("until", NULL, base->until);
 	open_list("ports");
-	table_begin("NODE", ">PORT", "PEER", ">PORT", column, NULL);
+	table_begin("NODE", ">PORT", "PEER", ">PORT", column, "WHEN", NULL);
 	for (size_t i = 0; i < count; i++)
 		print_row(rows[i].port, base, column);
 	table_print();
 	close_list();
 	if (base)
-		remark(strf("%s gained errors since %s.",
+		remark(strf("%s gained errors since %s%s.",
 			    count ? count_str(count, "port") : "No port that was read",
-			    since_str(base->time)));
+			    since_str(base->time),
+			    base->until ? strf(", up to %s", time_str(base->until)) : ""));
 	else if (!count)
 		remark("No port that was read has errors.");
 }

@@ -6,7 +6,7 @@
 #include "out/print.h"
 #include "out/table.h"
 
-static const char *scaled_str(double value)
+const char *scaled_str(double value)
 {
 	const char *prefix = "kMGTPE";
 
@@ -36,15 +36,19 @@ static void print_row(const struct flow *flow)
 		     flow->wait_saturated ? "saturated" : scaled_str(flow->wait));
 	print_bool("load_saturated", flow->load_saturated);
 	print_bool("wait_saturated", flow->wait_saturated);
-	print_u64("span_us", NULL, (p->gains ?: p->peer->gains)->span_us);
+	print_double("peak_load_percent", "PEAK", flow->peak_share,
+		     flow->peak_share < 0 ? NULL : strf("%.1f%%", flow->peak_share));
+	print_double("peak_wait_per_second", "PEAK WAIT/S", flow->peak_wait,
+		     flow->peak_wait < 0 ? NULL : scaled_str(flow->peak_wait));
+	print_u64("span_us", NULL, flow->span_us);
 	row_end(flow->share >= 90 ? RED : flow->share >= 70 ? YELLOW : PLAIN);
 }
 
 void print_flows(const struct flow *flows, size_t count)
 {
 	open_list("flows");
-	table_begin(">LOAD", ">BIT/S", ">PKT/S", ">WAIT/S", "RATE", "FROM", ">PORT", "TO", ">PORT",
-		    NULL);
+	table_begin(">LOAD", ">PEAK", ">BIT/S", ">PKT/S", ">WAIT/S", ">PEAK WAIT/S", "RATE", "FROM",
+		    ">PORT", "TO", ">PORT", NULL);
 	for (size_t i = 0; i < count; i++)
 		print_row(&flows[i]);
 	table_print();

@@ -142,6 +142,7 @@ bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port
 			decode_saturated(attrs[IB_FABRIC_PORT_A_SATURATED],
 					 attrs[IB_FABRIC_PORT_A_COUNTERS_SATURATED]);
 		p->counters->age_ms = number(attrs[IB_FABRIC_PORT_A_COUNTERS_AGE_MS]);
+		p->counters->boot_ms = boot_ms() - p->counters->age_ms;
 	}
 	if (p->counters && parts.gains && number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US])) {
 		p->gains = xcalloc(1, sizeof(*p->gains));

@@ -239,7 +239,8 @@ static struct fabric *load_merged(struct fabric *list, unsigned int flags)
 {
 	const struct recall what = {
 		.events = flags & LOAD_EVENTS,
-		.errors = flags & LOAD_ERRORS,
+		.errors = (flags & LOAD_EVENTS) && (flags & (LOAD_COUNTERS | LOAD_GAINS)),
+		.traffic = flags & LOAD_TRAFFIC,
 		.forgotten = flags & LOAD_FORGOTTEN,
 		.all_fabrics = !load_opts.fabric,
 		.period = load_opts.period,

@@ -19,11 +19,11 @@ enum {
 	LOAD_COUNTERS	= BIT(1),
 	LOAD_GAINS	= BIT(2),
 	LOAD_ROUTES	= BIT(3),	/* of ports; nodes always have theirs */
-	LOAD_EVENTS	= BIT(4),
+	LOAD_EVENTS	= BIT(4),	/* with counters, also the history's errors */
 	LOAD_STARTING	= BIT(5),	/* accept a fabric whose first sweep still runs */
 	LOAD_LIVE_ONLY	= BIT(6),	/* do not merge the history */
-	LOAD_ERRORS	= BIT(7),	/* its errors too; needs LOAD_COUNTERS and LOAD_EVENTS */
-	LOAD_FORGOTTEN	= BIT(8),	/* and its retired nodes */
+	LOAD_FORGOTTEN	= BIT(7),	/* the history's retired nodes too */
+	LOAD_TRAFFIC	= BIT(8),	/* its traffic in load_opts.period; needs LOAD_EVENTS */
 };
 
 /* If the store is open, its transaction is used. */

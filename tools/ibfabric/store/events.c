@@ -140,11 +140,13 @@ static void infer(const struct merge *m, const struct event *ring, size_t count)
 	free(b.links);
 }
 
-static void add_stored(const struct merge *m, u64 since_ms, u64 ring_seq)
+static void add_stored(const struct merge *m, u64 ring_seq)
 {
+	const struct period *period = &m->fabric->history.period;
 	const char *sql = rows_sql(&event_table, "WHERE (fabric = ?1 AND clock_ms >= ?2) OR "
 				   "(fabric = ?1 AND time_ms >= ?3) ORDER BY +id");
-	sqlite3_stmt *q = store_query(sql, m->was.id, m->clock_ms - RECENT_MS, since_ms);
+	sqlite3_stmt *q = store_query(sql, m->was.id, m->clock_ms - RECENT_MS,
+				      period->to_ms ? period->from_ms - HOUR_MS : NEVER_MS);
 	struct fabric *f = m->fabric;
 	struct event_row row;
 
@@ -156,7 +158,7 @@ static void add_stored(const struct merge *m, u64 since_ms, u64 ring_seq)
 	}
 }
 
-void events_merge(struct merge *m, u64 since_ms)
+void events_merge(struct merge *m)
 {
 	struct fabric *f = m->fabric;
 	bool unseen = !m->same_run || events_were_lost(m);
@@ -165,7 +167,7 @@ void events_merge(struct merge *m, u64 since_ms)
 
 	f->events = NULL;
 	f->num_events = 0;
-	add_stored(m, since_ms, count ? ring[0].seq : UINT64_MAX);
+	add_stored(m, count ? ring[0].seq : UINT64_MAX);
 	m->first_new_event = f->num_events;
 	if (unseen && m->was.last_ms && fabric_watched(f))
 		infer(m, ring, count);

@@ -20,6 +20,8 @@ static struct merge merge_begin(struct fabric *f, const struct fabric_row *row)
 		m.clock_ms = row->clock_ms + m.boot_ms - row->boot_ms;
 	else
 		m.clock_ms = row->clock_ms + MIN(age_ms(row->last_ms), DAY_MS);
+	if (row->last_ms && !m.same_run)
+		m.skipped_ms = MAX(age_ms(row->last_ms), DAY_MS) - DAY_MS;
 	return m;
 }
 
@@ -27,17 +29,16 @@ static void merge_end(struct merge *m)
 {
 	free(m->nodes);
 	free(m->ports);
+	free(m->by_slot);
 }
 
 static void merge(struct merge *m, const struct recall *what)
 {
 	struct history *h = &m->fabric->history;
-	u64 since_ms = what->period.to_ms ? what->period.from_ms : NEVER_MS;
 
 	h->id = m->was.id;
 	h->first_ms = m->was.first_ms;
 	h->last_ms = m->was.last_ms;
-	h->length_ms = m->clock_ms - FIRST_CLOCK_MS;
 	h->idle_ms = m->same_run ? m->clock_ms - m->was.clock_ms :
 				   age_ms(m->fabric->start_time_ms);
 	h->spacing_ms = m->was.spacing_ms;
@@ -45,9 +46,13 @@ static void merge(struct merge *m, const struct recall *what)
 
 	members_merge(m, what->forgotten);
 	if (what->events) {
-		gaps_merge(m, since_ms);
-		events_merge(m, since_ms);
+		gaps_merge(m);
+		events_merge(m);
 	}
+	if (what->errors)
+		errors_merge(m);
+	if (what->traffic)
+		traffic_merge(m);
 }
 
 static bool is_missing(const struct match *match)
@@ -95,7 +100,8 @@ static void save_fabric(const struct merge *m)
 	row.first_ms = MIN(row.first_ms ?: m->now_ms, m->now_ms);
 	row.last_ms = m->now_ms;
 	row.seen_ms = fabric_watched(f) ? m->now_ms : row.seen_ms;
-	row.spacing_ms = m->same_run ? m->clock_ms - row.clock_ms : row.spacing_ms;
+	if (m->same_run && m->clock_ms > row.clock_ms)
+		row.spacing_ms = m->clock_ms - row.clock_ms;
 	row.clock_ms = m->clock_ms;
 	row.boot_ms = m->boot_ms;
 	row.run_ms = f->start_time_ms;
@@ -111,6 +117,35 @@ static void save_fabric(const struct merge *m)
 	rows_put(&fabric_table, &row);
 }
 
+struct intake {
+	struct new_errors errors;
+	bool any;
+};
+
+static void take_interval(struct port *p, const struct interval *interval, void *data)
+{
+	struct intake *intake = data;
+
+	intake->any = true;
+	errors_add(&intake->errors, p, interval);
+	p->gains = p->gains ?: xcalloc(1, sizeof(*p->gains));
+	p->gains->span_us = interval->span_ms * 1000;
+	memcpy(p->gains->value, interval->gain, sizeof(interval->gain));
+}
+
+/* Rounds may be rarer than records: a row of traffic begins where the last one ended. */
+static void save_counters(struct merge *m)
+{
+	struct intake intake = {};
+
+	readings_compare(m, true, take_interval, &intake);
+	errors_save(m, &intake.errors);
+	if (intake.any)
+		traffic_save(m, m->clock_ms - m->was.traffic_clock_ms + m->skipped_ms);
+	if (intake.any || !m->was.last_ms)
+		m->was.traffic_clock_ms = m->clock_ms;
+}
+
 static void record_fabric(struct fabric *f, const struct fabric_row *row)
 {
 	struct merge m = merge_begin(f, row);
@@ -119,8 +154,10 @@ static void record_fabric(struct fabric *f, const struct fabric_row *row)
 	if (f->status == IB_FABRIC_STATUS_STARTING || (!fabric_watched(f) && !m.same_run))
 		return;
 	merge(&m, &(struct recall){ .events = true });
-	if (fabric_watched(f))
+	if (fabric_watched(f)) {
 		members_save(&m);
+		save_counters(&m);
+	}
 	events_save(&m);
 	gaps_save(&m);
 	save_fabric(&m);

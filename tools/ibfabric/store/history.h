@@ -9,9 +9,10 @@
 struct recall {
 	bool events;			/* the fabrics have their rings */
 	bool errors;			/* and their counters */
+	bool traffic;			/* of the period */
 	bool forgotten;			/* retired nodes too */
 	bool all_fabrics;		/* no live one was left out */
-	struct period period;		/* of interest, beside the last day */
+	struct period period;		/* with to_ms 0, the last day */
 };
 
 void history_merge(struct fabric *list, const struct recall *what);

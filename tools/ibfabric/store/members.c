@@ -4,6 +4,9 @@
 #include "model/lookup.h"
 #include "store/merge.h"
 
+/* Far above all the adapters that the largest subnet can have had. */
+#define MAX_SLOTS 16000000
+
 static int node_order(const void *a, const void *b)
 {
 	return cmp_u64(((const struct node *)a)->guid, ((const struct node *)b)->guid);
@@ -177,14 +180,27 @@ static void restore_past(const struct merge *m, struct port *p, const struct por
 	}
 }
 
+static void index_slots(struct merge *m)
+{
+	free(m->by_slot);
+	m->by_slot = xcalloc(m->slots + 1ULL, sizeof(*m->by_slot));
+	for_each_fabric_port(p, m->fabric)
+		m->by_slot[p->slot] = p->slot ? p : NULL;
+}
+
 void members_merge(struct merge *m, bool forgotten_too)
 {
+	if (m->slots > MAX_SLOTS) {
+		store_damaged("a fabric has too many ports");
+		m->slots = 0;
+	}
 	merge_nodes(m, forgotten_too);
 	while (!read_ports(m))
 		;
 	restore_peers(m);
 	for_each_fabric_port(p, m->fabric)
 		restore_past(m, p, &m->ports[port_index(p)]);
+	index_slots(m);
 }
 
 static void save_node(const struct merge *m, const struct node *n)
@@ -242,4 +258,5 @@ void members_save(struct merge *m)
 		save_node(m, n);
 	for_each_fabric_port(p, m->fabric)
 		save_port(m, p);
+	index_slots(m);
 }

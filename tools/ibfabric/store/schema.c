@@ -40,13 +40,13 @@ const char schema_sql[] =
 	"CREATE TABLE gap (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, from_ms INT,"
 	" to_ms INT, kind INT);"
 
-	/* The blobs of these three hold all ports, by slot. Files of like names explain them. */
+	/* The blobs of these three hold all ports, by slot. See readings.c and the like. */
 	"CREATE TABLE reading (fabric INTEGER PRIMARY KEY, data BLOB);"
 
-	"CREATE TABLE error (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, time_ms INT,"
-	" data BLOB);"
+	"CREATE TABLE error (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, from_ms INT,"
+	" time_ms INT, data BLOB);"
 	"CREATE INDEX error_clock ON error (fabric, clock_ms);"
-	"CREATE INDEX error_time ON error (fabric, time_ms);"
+	"CREATE INDEX error_time ON error (fabric, time_ms, from_ms);"
 
 	"CREATE TABLE traffic (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, from_ms INT,"
 	" to_ms INT, coarse INT, data BLOB);"

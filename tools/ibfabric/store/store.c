@@ -237,7 +237,7 @@ static void use_log(void)
 	succeeded(result);
 	/* The log's files stay, emptied, for readers that could not create them. */
 	sqlite3_file_control(db, NULL, SQLITE_FCNTL_PERSIST_WAL, &keep);
-	execute("PRAGMA journal_size_limit = 0; PRAGMA synchronous = NORMAL");
+	execute("PRAGMA journal_size_limit = 0; PRAGMA secure_delete = OFF");
 }
 
 void store_write(void)
