@@ -61,8 +61,9 @@ static const char *detail_str(const struct episode *e)
 
 	switch (e->kind) {
 	case EPISODE_OUTAGE:
-		return e->flaps ? strf("down and up again, %s", count_str(e->flaps, "time")) :
-				  "down";
+		if (e->flaps > 1)
+			return strf("down and up again, %u times", e->flaps);
+		return e->flaps ? "down and up again" : "down";
 	case EPISODE_SLOW:
 		return strf("at %s, not %s", rate_str(e->rate.width, e->rate.speed),
 			    rate_str(e->best.width, e->best.speed));

@@ -79,7 +79,7 @@ void history_merge(struct fabric *list, const struct recall *what)
 	for (size_t i = 0; i < count; i++) {
 		struct merge m;
 
-		if (what->all_fabrics && is_missing(&all[i]))
+		if (what->all_fabrics && is_missing(&all[i]) && !store_trouble())
 			note_missing(list, &all[i].row);
 		if (!all[i].live || all[i].live->status == IB_FABRIC_STATUS_STARTING)
 			continue;

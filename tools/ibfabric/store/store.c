@@ -14,6 +14,10 @@
 #define READER_PATIENCE_MS	10000
 #define RETRY_MS		10
 
+/* From SQLite's file format. */
+#define WAL_HEADER_SIZE		32
+#define SHM_IN_USE_BYTE		128
+
 const char *store_path = STORE_DEFAULT_PATH;
 bool store_named;
 
@@ -46,6 +50,8 @@ static bool succeeded(int result)
 	else if ((cause == SQLITE_CANTOPEN || cause == SQLITE_IOERR) && sqlite3_system_errno(db))
 		fail(strf("cannot be %s: %s", writing ? "written" : "read",
 			  strerror(sqlite3_system_errno(db))));
+	else if (cause == SQLITE_IOERR && writing)
+		fail("cannot be written: is the disk full, or failing?");
 	else
 		fail(strf("cannot be %s: %s", writing ? "written" : "read",
 			  sqlite3_errstr(result)));
@@ -166,19 +172,32 @@ static void begin_reading(void)
 	for (int waited = 0; waited < READER_PATIENCE_MS; waited += RETRY_MS) {
 		result = sqlite3_exec(db, "SAVEPOINT reading; PRAGMA schema_version", NULL, NULL,
 				      NULL);
-		if ((result & 0xff) != SQLITE_READONLY && result != SQLITE_PROTOCOL)
+		if ((result & 0xff) != SQLITE_READONLY)
 			break;
 		poll(NULL, 0, RETRY_MS);
 	}
 	succeeded(result);
 }
 
-/* A store that has no log, such as a copy, has no writer; and a reader must create nothing. */
+/*
+ * A copy has no log, and a reader must create none. Nor does a bare header count,
+ * which a writer left as it died: on that, SQLite would retry until it gave up.
+ */
 static bool has_log(void)
 {
 	const char *path = short_lived(realpath(store_path, NULL)) ?: store_path;
+	struct flock in_use = { .l_type = F_WRLCK, .l_start = SHM_IN_USE_BYTE, .l_len = 1 };
+	int shm = open(strf("%s-shm", path), O_RDONLY | O_CLOEXEC);
+	struct stat st;
+	bool has;
 
-	return !access(strf("%s-wal", path), F_OK) && !access(strf("%s-shm", path), F_OK);
+	if (shm < 0)
+		return errno != ENOENT;
+	has = !stat(strf("%s-wal", path), &st) &&
+	      (st.st_size != WAL_HEADER_SIZE || fcntl(shm, F_GETLK, &in_use) ||
+	       in_use.l_type != F_UNLCK);
+	close(shm);
+	return has;
 }
 
 bool store_read(void)
