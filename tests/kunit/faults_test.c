@@ -324,6 +324,16 @@ static void restart_if_blind(struct rig *rig)
 	rig_start(rig, rig->fake.root);
 }
 
+/* In the middle of whatever is under way. What is not lost or down is refused. */
+static void retire_at_random(struct rig *rig)
+{
+	struct fake_node *node;
+	unsigned int i;
+
+	fake_for_each_node(node, &rig->fake, i)
+		ibf_schedule_retire(&rig->schedule, node->guid, rig_below(rig, 4));
+}
+
 static void run_hostile_episode(struct rig *rig)
 {
 	rig_clear(rig);
@@ -333,6 +343,7 @@ static void run_hostile_episode(struct rig *rig)
 	}
 	rig_steps(rig, 100);
 	random_change(rig, ANY_CHANGE);
+	retire_at_random(rig);
 	rig_run(rig);
 	CHECK(rig, rig->smps + rig->pmas <= 100 * rig->config.max_ports, "%u queries", rig->smps);
 	CHECK(rig, rig_is_blind(rig) || rig->topo->nr_ports <= rig->config.max_ports + 1,

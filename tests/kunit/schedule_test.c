@@ -174,6 +174,69 @@ static void retain_s_ignores_the_time_of_day(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, is_kept(rig, t.host[3]));
 }
 
+static void a_retired_node_goes_at_once_with_its_outages(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	const struct ibf_port_facts *facts = facts_of(rig, P(t.leaf[1], 2));
+
+	KUNIT_EXPECT_EQ(test, ibf_schedule_retire(&rig->schedule, t.host[3]->guid, 0), -EBUSY);
+	KUNIT_EXPECT_EQ(test, ibf_schedule_retire(&rig->schedule, 1, 0), -ENXIO);
+	fake_kill(t.host[2]);
+	rig_sweep(rig, RIG_QUIET);
+	fake_kill(t.host[3]);
+	rig_sweep(rig, RIG_QUIET);
+	KUNIT_EXPECT_EQ(test, facts->link_down_count, 1);
+
+	rig_clear(rig);
+	KUNIT_EXPECT_EQ(test, ibf_schedule_retire(&rig->schedule, t.host[3]->guid, 0), 0);
+	rig_run(rig);
+	KUNIT_EXPECT_NULL(test, ibf_view_find(&rig->topo->view, t.host[3]->guid));
+	KUNIT_EXPECT_NULL(test, facts->peer);
+	KUNIT_EXPECT_EQ(test, facts->link_down_count, 0);
+	KUNIT_EXPECT_EQ(test, rig->nr_events + rig->smps, 0);
+	KUNIT_EXPECT_TRUE(test, is_kept(rig, t.host[2]));
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.leaf[1], 1))->link_down_count, 1);
+}
+
+static void a_retired_node_that_returns_first_is_kept(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+
+	fake_kill(t.host[3]);
+	rig_sweep(rig, RIG_QUIET);
+	fake_revive(t.host[3]);
+	rig_begin_sweep(rig, RIG_QUIET);
+	rig_step(rig);
+	KUNIT_EXPECT_EQ(test, ibf_schedule_retire(&rig->schedule, t.host[3]->guid, 0), 0);
+	rig_run(rig);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.leaf[1], 2))->link_down_count, 1);
+	fake_kill(t.host[3]);
+	rig_sweep(rig, RIG_QUIET);
+	KUNIT_EXPECT_TRUE(test, is_kept(rig, t.host[3]));
+}
+
+static void a_retired_cable_leaves_both_ends(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+
+	KUNIT_EXPECT_EQ(test, ibf_schedule_retire(&rig->schedule, t.leaf[1]->guid, 3), -EBUSY);
+	KUNIT_EXPECT_EQ(test, ibf_schedule_retire(&rig->schedule, t.leaf[1]->guid, 6), -ENXIO);
+	fake_pull(P(t.leaf[1], 3));
+	rig_sweep(rig, RIG_QUIET);
+	KUNIT_EXPECT_EQ(test, ibf_schedule_retire(&rig->schedule, t.leaf[1]->guid, 3), 0);
+	rig_run(rig);
+	KUNIT_EXPECT_NULL(test, facts_of(rig, P(t.leaf[1], 3))->peer);
+	KUNIT_EXPECT_NULL(test, facts_of(rig, P(t.spine[0], 2))->peer);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(t.spine[0], 2))->link_down_count, 0);
+
+	fake_plug(P(t.leaf[1], 3), P(t.spine[0], 2), ACTIVE);
+	rig_sweep(rig, RIG_QUIET);
+	verify_healthy(rig);
+}
+
 static struct kunit_case schedule_cases[] = {
 	KUNIT_CASE(passes_pause_for_their_interval_within_a_tenth),
 	KUNIT_CASE_SLOW(the_refresh_comes_round_in_its_interval),
@@ -183,6 +246,9 @@ static struct kunit_case schedule_cases[] = {
 	KUNIT_CASE(a_rescan_ends_when_its_flaps_are_told),
 	KUNIT_CASE(retain_s_counts_from_the_loss),
 	KUNIT_CASE(retain_s_ignores_the_time_of_day),
+	KUNIT_CASE(a_retired_node_goes_at_once_with_its_outages),
+	KUNIT_CASE(a_retired_node_that_returns_first_is_kept),
+	KUNIT_CASE(a_retired_cable_leaves_both_ends),
 	{}
 };
 

@@ -253,6 +253,21 @@ static int rescan(struct ibf_export *ex)
 	       rescan_result(fabric, ticket, outages);
 }
 
+static int forget(struct ibf_export *ex, u64 guid, u8 port)
+{
+	struct ibf_fabric *fabric = to_fabric(ex, export);
+	int ret = mutex_lock_killable(&fabric->work_lock);
+
+	if (ret)
+		return ret;
+	ret = ibf_schedule_retire(&fabric->schedule, guid, port);
+	/* A fabric that is detached may have lost its workqueue already. */
+	if (!ret && fabric->engine)
+		ibf_fabric_kick(fabric);
+	mutex_unlock(&fabric->work_lock);
+	return ret;
+}
+
 static void stage_observer(struct ibf_fabric *fabric, const struct ibf_local_port ports[IBF_LANES],
 			   const struct ibf_node_info *local)
 {
@@ -393,6 +408,7 @@ static struct ibf_fabric *fabric_alloc(void)
 	ex->config = &ibf_params;
 	ex->stats = &fabric->stats;
 	ex->rescan = rescan;
+	ex->forget = forget;
 	return fabric;
 }
 

@@ -36,7 +36,8 @@ struct ibf_fabric_role {
  * struct ibf_fabric - one subnet
  * @export: its device, whose last reference frees the fabric
  * @stats: MAD statistics
- * @work_lock: its holder is "the worker". Mostly @work; role.c, to change the port.
+ * @work_lock: its holder is "the worker". Mostly @work; role.c, to change the port;
+ *	netlink, to retire a node.
  * @wq: runs @work
  * @work: takes one step
  * @timer: kicks @work

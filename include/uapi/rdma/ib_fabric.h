@@ -27,6 +27,7 @@
  * @IB_FABRIC_CMD_GET_EVENT: recent events, oldest first
  * @IB_FABRIC_CMD_GET_UEVENT: the same, with the variables of those that were held back
  * @IB_FABRIC_CMD_SET_KEYS: replace the M_Keys of ports; see struct ib_fabric_key
+ * @IB_FABRIC_CMD_FORGET: drop a lost node, or a cable that is down; see below
  *
  * All dumps but the first need IB_FABRIC_A_INDEX and fail with ENODEV if there is no
  * such fabric. A dump keeps a cursor and pins no snapshot: it always ends and
@@ -41,7 +42,18 @@ enum ib_fabric_cmd {
 	IB_FABRIC_CMD_GET_EVENT,
 	IB_FABRIC_CMD_GET_UEVENT,
 	IB_FABRIC_CMD_SET_KEYS,
+	IB_FABRIC_CMD_FORGET,
 };
+
+/*
+ * IB_FABRIC_CMD_FORGET needs CAP_NET_ADMIN, IB_FABRIC_A_INDEX and IB_FABRIC_A_FORGET_GUID.
+ * With IB_FABRIC_A_FORGET_PORT it drops that port's cable, else the node with all its
+ * cables. Ports that remain lose their peer, their outage counts and their last rate.
+ * It fails with ENXIO if there is no such node or port, and with EBUSY if the node is
+ * reachable or the link is up. It takes effect with the next commit, which comes at
+ * once, or when a running sweep ends or the fabric is back online; what has returned
+ * by then stays. There is no event, and earlier events stay.
+ */
 
 /*
  * IB_FABRIC_CMD_SET_KEYS needs CAP_NET_ADMIN. One message holds all keys, for all
@@ -115,6 +127,8 @@ enum ib_fabric_attr {
 	IB_FABRIC_A_NEIGHBORS,		/* binary, request: struct ib_fabric_neighbor[] */
 	IB_FABRIC_A_KEY_DIR,		/* string: where the keys came from; in the request too */
 	IB_FABRIC_A_KEY_COUNT,		/* u32: ports with a key of their own */
+	IB_FABRIC_A_FORGET_GUID,	/* u64, request: a node */
+	IB_FABRIC_A_FORGET_PORT,	/* u8, request: one of its ports, from 1 */
 
 	__IB_FABRIC_A_MAX,
 	IB_FABRIC_A_MAX = __IB_FABRIC_A_MAX - 1

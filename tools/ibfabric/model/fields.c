@@ -142,6 +142,8 @@ static const struct field fabric_rows[] = {
 	{ .attr = IB_FABRIC_A_NEIGHBORS },
 	{ FIELD(IB_FABRIC_A_KEY_DIR, fabric, key_dir) },
 	{ FIELD(IB_FABRIC_A_KEY_COUNT, fabric, key_count) },
+	{ .attr = IB_FABRIC_A_FORGET_GUID },
+	{ .attr = IB_FABRIC_A_FORGET_PORT },
 };
 
 DEFINE_FIELDS(fabric_fields, fabric_rows, __IB_FABRIC_A_MAX);

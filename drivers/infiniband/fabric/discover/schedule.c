@@ -353,6 +353,15 @@ void ibf_schedule_report(struct ibf_schedule *s, const struct ibf_sa_message *ms
 		p->flooded = true;
 }
 
+/* As ibf_topology_retire(), and brings about the commit. */
+int ibf_schedule_retire(struct ibf_schedule *s, u64 guid, u8 port)
+{
+	int ret = ibf_topology_retire(&s->topo, guid, port);
+
+	s->progress.uncommitted |= !ret;
+	return ret;
+}
+
 static void publish_status(struct ibf_schedule *s, enum ib_fabric_status status)
 {
 	struct ibf_summary summary = s->topo.view.summary;

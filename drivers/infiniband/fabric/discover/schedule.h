@@ -115,6 +115,7 @@ void ibf_schedule_stop(struct ibf_schedule *s);
 void ibf_schedule_go_offline(struct ibf_schedule *s);
 void ibf_schedule_commit(struct ibf_schedule *s, enum ibf_commit_kind kind);
 void ibf_schedule_report(struct ibf_schedule *s, const struct ibf_sa_message *msg);
+int ibf_schedule_retire(struct ibf_schedule *s, u64 guid, u8 port);
 ktime_t ibf_schedule_run(struct ibf_schedule *s);
 
 #endif

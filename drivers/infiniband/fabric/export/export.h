@@ -24,12 +24,13 @@ struct ibf_uevents {
 };
 
 /**
- * struct ibf_export - the owner fills in @dev's release, and the next five
+ * struct ibf_export - the owner fills in @dev's release, and the next six
  * @dev: its last reference frees the fabric, and all that is pointed to here
  * @view: what is shown
  * @config: the parameters
  * @stats: what was sent
  * @rescan: rereads everything, and waits for that
+ * @forget: a lost node, or with @port one cable of any node
  * @standby_ports: local ports that could take over; READ_ONCE() it
  * @index: the N of fabricN
  * @started_ms: Unix time of its creation
@@ -45,6 +46,7 @@ struct ibf_export {
 	const struct ibf_config *config;
 	struct ibf_stats *stats;
 	int (*rescan)(struct ibf_export *ex);
+	int (*forget)(struct ibf_export *ex, u64 guid, u8 port);
 	u32 standby_ports;
 
 	u32 index;

@@ -63,13 +63,12 @@ static struct nlattr *request_attr(const struct netlink_callback *cb, int type)
 	return nlmsg_find_attr(cb->nlh, GENL_HDRLEN, type);
 }
 
-static struct ibf_export *requested_fabric(struct netlink_callback *cb)
+static struct ibf_export *find_fabric(const struct nlattr *attr, struct netlink_ext_ack *extack)
 {
-	struct nlattr *attr = request_attr(cb, IB_FABRIC_A_INDEX);
 	struct ibf_export *ex;
 
 	if (!attr) {
-		NL_SET_ERR_MSG(cb->extack, "The fabric's number is missing");
+		NL_SET_ERR_MSG(extack, "The fabric's number is missing");
 		return ERR_PTR(-EINVAL);
 	}
 	ex = ibf_export_get_from(nla_get_u32(attr));
@@ -78,6 +77,11 @@ static struct ibf_export *requested_fabric(struct netlink_callback *cb)
 	if (ex)
 		ibf_export_put(ex);
 	return ERR_PTR(-ENODEV);
+}
+
+static struct ibf_export *requested_fabric(struct netlink_callback *cb)
+{
+	return find_fabric(request_attr(cb, IB_FABRIC_A_INDEX), cb->extack);
 }
 
 static int dump_fabrics(struct sk_buff *skb, struct netlink_callback *cb)
@@ -246,6 +250,25 @@ static int set_keys(struct sk_buff *skb, struct genl_info *info)
 	return 0;
 }
 
+static int forget(struct sk_buff *skb, struct genl_info *info)
+{
+	const struct nlattr *guid = info->attrs[IB_FABRIC_A_FORGET_GUID];
+	const struct nlattr *port = info->attrs[IB_FABRIC_A_FORGET_PORT];
+	struct ibf_export *ex;
+	int ret;
+
+	if (!guid) {
+		GENL_SET_ERR_MSG(info, "The node's GUID is missing");
+		return -EINVAL;
+	}
+	ex = find_fabric(info->attrs[IB_FABRIC_A_INDEX], info->extack);
+	if (IS_ERR(ex))
+		return PTR_ERR(ex);
+	ret = ex->forget(ex, nla_get_u64(guid), port ? nla_get_u8(port) : 0);
+	ibf_export_put(ex);
+	return ret;
+}
+
 static const struct nla_policy policy[] = {
 	[IB_FABRIC_A_INDEX]		= { .type = NLA_U32 },
 	[IB_FABRIC_A_NO_COUNTERS]	= { .type = NLA_FLAG },
@@ -253,6 +276,8 @@ static const struct nla_policy policy[] = {
 	[IB_FABRIC_A_NEIGHBORS]		= { .type = NLA_BINARY },
 	[IB_FABRIC_A_KEY_DIR]		= { .type = NLA_NUL_STRING,
 					    .len = IB_FABRIC_KEY_DIR_SIZE - 1 },
+	[IB_FABRIC_A_FORGET_GUID]	= { .type = NLA_U64 },
+	[IB_FABRIC_A_FORGET_PORT]	= NLA_POLICY_MIN(NLA_U8, 1),
 };
 
 static const struct genl_small_ops ops[] = {
@@ -262,6 +287,7 @@ static const struct genl_small_ops ops[] = {
 	{ .cmd = IB_FABRIC_CMD_GET_EVENT, .dumpit = dump_events },
 	{ .cmd = IB_FABRIC_CMD_GET_UEVENT, .dumpit = dump_uevents },
 	{ .cmd = IB_FABRIC_CMD_SET_KEYS, .doit = set_keys, .flags = GENL_ADMIN_PERM },
+	{ .cmd = IB_FABRIC_CMD_FORGET, .doit = forget, .flags = GENL_ADMIN_PERM },
 };
 
 static const struct genl_multicast_group groups[] = {

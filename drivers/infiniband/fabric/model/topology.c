@@ -206,6 +206,7 @@ void ibf_topology_remember(struct ibf_topology *topo, struct ibf_node *node, kti
 	else
 		list_add(&node->remembered, &topo->remembered);
 	node->lost_at = now;
+	node->retired = false;
 	topo->nr_remembered_ports += node->nr_ports;
 }
 
@@ -290,6 +291,57 @@ bool ibf_topology_forget(struct ibf_topology *topo, struct ibf_node *node)
 	return true;
 }
 
+static bool cable_is_up(const struct ibf_port *port)
+{
+	return port->linked || port->silent || (port->fresh && ibf_state_is_up(port->info.state) &&
+						ibf_port_is_reached(port));
+}
+
+/**
+ * ibf_topology_retire() - have the next commit drop what will not come back
+ * @topo: the graph
+ * @guid: a node
+ * @num: the port whose cable is to go, or 0 for the node, which must be lost
+ *
+ * Return: 0, -ENXIO or -EBUSY.
+ */
+int ibf_topology_retire(struct ibf_topology *topo, u64 guid, u8 num)
+{
+	struct ibf_node *node = ibf_topology_find(topo, guid);
+	struct ibf_port *port = node && num <= node->info.num_ports ? node->ports[num] : NULL;
+
+	if (!node || !node->commit.shown || (num && !port))
+		return -ENXIO;
+	if (!num) {
+		if (list_empty(&node->remembered))
+			return -EBUSY;
+		node->retired = true;
+		list_move(&node->remembered, &topo->remembered);
+		return 0;
+	}
+
+	if (cable_is_up(port) || ibf_state_is_up(port->view.facts.state))
+		return -EBUSY;
+	port->retired = true;
+	if (port->peer && port->peer->peer == port)
+		port->peer->retired = true;
+	topo->has_retired_ports = true;
+	return 0;
+}
+
+/* Whatever is plugged in next must not inherit them. */
+static void clear_outages(struct ibf_topology *topo, struct ibf_port *port)
+{
+	struct ibf_port_facts *facts = &port->commit.staged;
+
+	facts->link_down_count = 0;
+	facts->switch_down_count = 0;
+	facts->last_change = 0;
+	facts->last_width = IB_FABRIC_WIDTH_NONE;
+	facts->last_speed = IB_FABRIC_SPEED_NONE;
+	ibf_topology_touch(topo, port->node);
+}
+
 /* A query under way can keep a node that was never shown, but nobody may point to it. */
 static bool is_gone(const struct ibf_node *node)
 {
@@ -306,8 +358,15 @@ static void drop_references(struct ibf_topology *topo)
 		ibf_for_each_port(port, node) {
 			if (port->twin && is_gone(port->twin))
 				ibf_topology_set_twin(topo, port, NULL);
+			if (port->retired && !cable_is_up(port)) {
+				clear_outages(topo, port);
+				ibf_topology_set_peer(topo, port, NULL);
+			}
+			port->retired = false;
 			if (!port->peer || !is_gone(port->peer->node))
 				continue;
+			if (port->peer->node->retired)
+				clear_outages(topo, port);
 			if (port->linked)
 				port->peer->linked = false;
 			port->linked = false;
@@ -331,13 +390,14 @@ void ibf_topology_expire(struct ibf_topology *topo, ktime_t now, u32 retain_s, u
 	}
 
 	list_for_each_entry_safe(node, tmp, &topo->remembered, remembered) {
-		if (node->commit.shown && topo->nr_ports <= max_ports &&
+		if (node->commit.shown && !node->retired && topo->nr_ports <= max_ports &&
 		    ktime_before(now, ktime_add(node->lost_at, ktime_set(retain_s, 0))))
 			break;
 		ibf_topology_forget(topo, node);
 		cond_resched();
 	}
 
-	if (never_shown || !list_empty(&topo->forgotten))
+	if (never_shown || topo->has_retired_ports || !list_empty(&topo->forgotten))
 		drop_references(topo);
+	topo->has_retired_ports = false;
 }

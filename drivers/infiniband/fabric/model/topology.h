@@ -117,6 +117,7 @@ struct ibf_agent {
  * @linked: the cable to @peer is taken to be there and up; true at both ends
  * @silent: the link is up, but SMPs sent out of this port get no good answer
  * @no_room: what is behind this port did not fit in max_ports
+ * @retired: the next commit drops its cable, unless that is up again
  * @history: diff.c's
  * @work: the sweep's
  * @agent: round.c's, on the port that owns the LID
@@ -132,7 +133,7 @@ struct ibf_port {
 	u8 num;
 	bool is_root;
 	bool valid, fresh, incomplete, timed_out;
-	bool linked, silent, no_room;
+	bool linked, silent, no_room, retired;
 
 	struct ibf_port_history history;
 	struct ibf_port_work work;
@@ -225,6 +226,7 @@ struct ibf_node_commit {
  * @twins: ports that have this node as their twin
  * @lost_at: while it is remembered: since when, on the monotonic clock
  * @remembered: entry in the topology's list of lost or of forgotten nodes
+ * @retired: while it is remembered: it goes at once, with the history of its cables
  * @forgotten: out of the tree, and soon freed
  * @history: diff.c's
  * @route: route.c's
@@ -240,7 +242,7 @@ struct ibf_node {
 	u32 nr_ports, twins;
 	ktime_t lost_at;
 	struct list_head remembered;
-	bool forgotten;
+	bool retired, forgotten;
 
 	struct ibf_node_history history;
 	struct ibf_node_route route;
@@ -256,11 +258,12 @@ struct ibf_node {
  * @limited: it is only a limited member of the default partition
  * @routed: nodes that the sweep visits, the local one first
  * @dirty: nodes whose view may be out of date
- * @remembered: lost nodes, the longest lost first
+ * @remembered: lost nodes, the retired and then the longest lost first
  * @forgotten: nodes to free once no view and no directory points to them
  * @unsynced: nodes whose directories are out of date
  * @nr_ports: of all nodes in the tree
  * @nr_remembered_ports: those of them on @remembered
+ * @has_retired_ports: some port is marked as retired
  * @epoch: commits so far
  * @tally: as of the last commit
  * @observer: the names of @root. Under the view's lock, since a rename comes at any time.
@@ -272,6 +275,7 @@ struct ibf_topology {
 	bool limited;
 	struct list_head routed, dirty, remembered, forgotten, unsynced;
 	u32 nr_ports, nr_remembered_ports;
+	bool has_retired_ports;
 	u32 epoch;
 	struct ibf_tally tally;
 	struct ibf_observer observer;
@@ -373,6 +377,7 @@ void ibf_topology_set_twin(struct ibf_topology *topo, struct ibf_port *port,
 void ibf_topology_remember(struct ibf_topology *topo, struct ibf_node *node, ktime_t now);
 void ibf_topology_unremember(struct ibf_topology *topo, struct ibf_node *node);
 bool ibf_topology_forget(struct ibf_topology *topo, struct ibf_node *node);
+int ibf_topology_retire(struct ibf_topology *topo, u64 guid, u8 num);
 void ibf_topology_expire(struct ibf_topology *topo, ktime_t now, u32 retain_s, u32 max_ports);
 void ibf_topology_reap(struct ibf_topology *topo);
 
