@@ -2,6 +2,7 @@
 """The decisions of the Slurm example, against stand-ins for sinfo and scontrol."""
 
 import os
+import shutil
 import time
 
 import pytest
@@ -49,3 +50,19 @@ def test_it_holds_back_while_many_hosts_vanish(drain, tmp_path):
     assert drain("gpu1") == ("Not draining gpu1: 4 hosts vanished within 10 minutes\n", [])
     os.utime(tmp_path / "gpu2.lost", (time.time() - 660,) * 2)
     assert drain("gpu1")[1]
+
+
+@pytest.mark.parametrize("status, started", [(0, False), (1, True), (2, True)])
+def test_only_an_adapter_that_is_known_to_be_muted_starts_no_unit(tmp_path, status, started):
+    for name, body in ("ibfabric", f"exit {status}"), ("systemctl", ""):
+        (tmp_path / "bin").mkdir(exist_ok=True)
+        (tmp_path / "bin" / name).write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/log\n{body}\n')
+        (tmp_path / "bin" / name).chmod(0o755)
+    libexec = tmp_path / "libexec/ibfabric"
+    libexec.mkdir(parents=True)
+    script = shutil.copy(REPO / "tools/integration/slurm/drain-event", libexec)
+    run(script, "16", PATH=tmp_path / "bin", IB_EVENT="node_lost", IB_NODE_TYPE="ca",
+        IB_NODE_HOST="gpu1", IB_NODE_GUID="0002:c903:00a1:b2c3", IB_NODES_LOST="1")
+    assert (tmp_path / "log").read_text().splitlines() == [
+        "mute --test 0002:c903:00a1:b2c3",
+        *["--no-block start ibfabric-drain@gpu1.service"] * started]

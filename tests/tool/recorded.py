@@ -134,3 +134,14 @@ class Recorded(Replay):
             self._ports |= {port: self._all_ports[port] for port in node.ports.values()}
             for port in node.cabled():
                 self.plug(port)
+
+    def add(self, name: str) -> None:
+        """A node that has been cabled into the topology since the start."""
+        node, healthy = self.topology[name], Replay(self.topology)
+        self._all_nodes = {known: self._all_nodes.get(known, attributes)
+                           for known, attributes in healthy.nodes.items()}
+        for port in node.ports.values():
+            self._all_ports[port] = healthy.port(port) | {"LINK_DOWN_COUNT": None,
+                                                          "SWITCH_DOWN_COUNT": None}
+        self._dead.add(node)
+        self.revive(name)

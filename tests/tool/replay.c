@@ -62,6 +62,15 @@ void netlink_set_keys(const char *dir, const struct ib_fabric_key *keys, size_t 
 	fclose(file);
 }
 
+/* Added to the file "forgotten" there. The dumps stay, as until the module's next commit. */
+void netlink_forget(u32 fabric, u64 guid, u8 port)
+{
+	FILE *file = must(fopen(strf("%s/forgotten", getenv("REPLAY")), "a"));
+
+	fprintf(file, GUID_FMT ":%u\n", guid, port);
+	fclose(file);
+}
+
 void netlink_listen(void)
 {
 	abort();

@@ -17,6 +17,7 @@ static void check_fabric(struct check *c, bool routing)
 	check_unseen(c);
 	check_links(c);
 	check_counters(c);
+	check_muted(c);
 	if (routing)
 		check_routing(c);
 	free(c->nodes.nodes);

@@ -21,6 +21,14 @@ static bool seen_to_go(const struct fabric *f, const struct change *change)
 	return false;
 }
 
+static bool end_muted(const struct fabric *f, const struct node *node, const struct port *port)
+{
+	const struct node *n = node ? fabric_node(f, node->guid) : NULL;
+	const struct port *p = n && port ? node_port(n, port->num) : NULL;
+
+	return p ? p->muted : n && n->muted;
+}
+
 static void check_differences(struct check *c, const struct fabric *expected, bool several)
 {
 	char *text = xasprintf("from %s",
@@ -31,7 +39,8 @@ static void check_differences(struct check *c, const struct fabric *expected, bo
 	for (size_t i = 0; i < changes.count; i++) {
 		const struct change *change = &changes.list[i];
 
-		if (seen_to_go(c->fabric, change))
+		if (seen_to_go(c->fabric, change) ||
+		    end_muted(c->fabric, change->old_node, change->old_port))
 			continue;
 		/* Missing switches sort first, so this is known before the finding is made. */
 		if (change->kind == NODE_MISSING && node_is_switch(change->old_node))

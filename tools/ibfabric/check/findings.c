@@ -14,7 +14,7 @@ struct finding *finding_add(struct findings *all, const struct fabric *f, enum s
 
 	va_start(ap, fmt);
 	*finding = (struct finding){ .fabric = f, .severity = severity, .kind = kind,
-				     .text = xvasprintf(fmt, ap), .order = all->count };
+				     .text = xvasprintf(fmt, ap), .order = all->added++ };
 	va_end(ap);
 	*array_push(all->list, all->count) = finding;
 	return finding;
@@ -49,6 +49,31 @@ static void finding_free(struct finding *finding)
 	free(finding->items);
 	free(finding->text);
 	free(finding);
+}
+
+bool finding_drop_muted(struct findings *all, struct finding *finding)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < finding->num_items; i++) {
+		struct finding_item *item = &finding->items[i];
+
+		if (item->port ? item->port->muted : item->node && item->node->muted)
+			free(item->text);
+		else
+			finding->items[kept++] = *item;
+	}
+	finding->num_items = kept;
+	if (kept)
+		return false;
+
+	for (size_t i = 0; i < all->count; i++) {
+		if (all->list[i] != finding)
+			all->list[kept++] = all->list[i];
+	}
+	all->count = kept;
+	finding_free(finding);
+	return true;
 }
 
 void findings_ignore(struct findings *all, const char *kind)

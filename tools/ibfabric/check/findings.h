@@ -25,7 +25,7 @@ struct finding {
 
 struct findings {
 	struct finding **list;
-	size_t count;
+	size_t count, added;
 };
 
 /* @kind is a stable name for scripts, such as "link_down". Text must be clean. */
@@ -37,6 +37,9 @@ __printf(4, 5) void finding_item(struct finding *finding, const struct node *nod
 				 const struct port *port, const char *fmt, ...);
 /* Put the number of its items before its text: "3 links down". Takes NULL. */
 void finding_count(struct finding *finding, const char *noun);
+
+/* Takes out the items that are muted. True if none is left: it is then freed. */
+bool finding_drop_muted(struct findings *all, struct finding *finding);
 
 struct findings *findings_new(void);
 void findings_ignore(struct findings *all, const char *kind);

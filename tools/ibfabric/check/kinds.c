@@ -31,6 +31,7 @@ static const char * const kinds[] = {
 	"mcast_one_way",
 	"mcast_pieces",
 	"mcast_port_down",
+	"muted",
 	"no_sm",
 	"node_lost",
 	"node_replaced",

@@ -31,7 +31,7 @@ static struct island find_island(const struct node *first, bool *seen)
 
 			is.cables += !!peer;
 			is.shore_links += on_shore(p);
-			if (peer && !peer->reachable && !seen[node_index(peer)]) {
+			if (peer && !peer->reachable && !peer->muted && !seen[node_index(peer)]) {
 				seen[node_index(peer)] = true;
 				*array_push(is.nodes, is.count) = peer;
 			}
@@ -102,7 +102,7 @@ static void report_end_node(struct finding *finding, const struct node *n)
 	for_each_port(p, n) {
 		if (!on_shore(p))
 			continue;
-		first = first ?: p;
+		first = first && !first->muted ? first : p;
 		where = strf("%s; %s %s", where, port_str(p->peer), shore_str(p));
 	}
 	finding_item(finding, n, first, "%s, last seen %s%s", n->name, since_str(n->last_seen),
@@ -120,7 +120,7 @@ static void check_lost(struct check *c)
 		const struct node *n = c->nodes.nodes[i];
 		struct island is;
 
-		if (n->reachable || seen[node_index(n)])
+		if (n->reachable || n->muted || seen[node_index(n)])
 			continue;
 		is = find_island(n, seen);
 		if (!is.cables || (is.switches == 1 && !is.shore_links && is.count == 2 &&

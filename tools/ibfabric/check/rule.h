@@ -19,11 +19,13 @@ struct group {
 	enum severity severity;
 	const char *kind, *noun, *text;
 	struct finding *finding;
+	struct findings *all;
 };
 
-#define GROUP(severity, kind, noun, text) { severity, kind, noun, text, NULL }
+#define GROUP(severity, kind, noun, text) { severity, kind, noun, text, NULL, NULL }
 
 struct finding *group_finding(struct check *c, struct group *group);
+/* Leaves out what is muted, unless it is critical: a duplicate LID harms others too. */
 void group_end(struct group *group);
 
 #define for_each_checked_port(p, c) \

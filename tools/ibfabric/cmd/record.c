@@ -2,7 +2,6 @@
 #include "cmd/command.h"
 #include "out/print.h"
 #include "source/load.h"
-#include "store/history.h"
 #include "store/retention.h"
 #include "store/store.h"
 
@@ -71,17 +70,10 @@ static void option(int val, const char *arg)
 static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
 	u64 settings[NUM_SETTINGS], bytes;
-	struct fabric *list;
 
 	if (load_opts.fabric)
 		die("record takes all fabrics, so it cannot be used with --fabric");
-	/* Without the module, leave no store behind. */
-	fabrics_free(fabrics_load(LOAD_SUMMARY | LOAD_STARTING));
-	/* Of two writers, the later one must have the later view. */
-	store_write();
-	list = fabrics_load(LOAD_COUNTERS | LOAD_EVENTS | LOAD_STARTING | LOAD_LIVE_ONLY);
-	history_record(list, retire_missing);
-	fabrics_free(list);
+	fabrics_record(retire_missing);
 	for (enum setting s = 0; s < NUM_SETTINGS; s++) {
 		if (given[s])
 			setting_set(s, given[s]);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/error_log.h"
+#include "model/excuse.h"
 
 /* A rise is by half each day, to a number that chance seldom gives. */
 #define RISE_FACTOR	1.5
@@ -88,6 +89,8 @@ void error_log_add(struct port *p, const struct interval *interval,
 		p->errors = xcalloc(1, sizeof(*p->errors));
 	if (wanted)
 		add_to_totals(p->errors, interval, from_ms);
+	if (errors_excused(p, from_ms, interval->to_ms))
+		return;
 	/* Links count errors as they fall and train. */
 	if (absences_overlap(absences, p->node, from_ms, interval->to_ms) ||
 	    (p->peer && absences_overlap(absences, p->peer->node, from_ms, interval->to_ms)))

@@ -31,7 +31,7 @@ const char *burst_str(const struct burst *burst);	/* +500 in 30 s, up to (a time
 struct error_log {
 	u64 gained[NUM_COUNTERS];
 	struct period when;			/* from the first of them to the last */
-	/* By limit, and without those that came with a reboot. */
+	/* By limit, and without those that came with a reboot, or are excused. */
 	struct limit_log {
 		struct burst worst, latest;
 		double excess;			/* of @worst: above 1, it is too many */

@@ -6,30 +6,68 @@
 #define UNTIMED_STALE_MS	(900 * 1000)
 #define STALE_SLACK_MS		30000
 
+static void node_free(struct node *n)
+{
+	free(n->route);
+	free(n->desc);
+	free(n->factory_desc);
+	free(n->name);
+}
+
+static void port_free(struct port *p)
+{
+	free(p->counters);
+	free(p->gains);
+	free(p->errors);
+	free(p->traffic);
+	free(p->route);
+}
+
+void fabric_drop_forgotten(struct fabric *f)
+{
+	size_t nodes = 0, ports = 0;
+
+	for_each_fabric_port(p, f) {
+		if (p->peer && p->peer->node->forgotten)
+			port_uncable(p);
+	}
+	for_each_node(n, f) {
+		for_each_port(p, n) {
+			if (n->forgotten) {
+				port_free(p);
+				continue;
+			}
+			p->node = &f->nodes[nodes];
+			f->ports[ports++] = *p;
+		}
+		if (n->forgotten)
+			node_free(n);
+		else
+			f->nodes[nodes++] = *n;
+	}
+	f->num_nodes = nodes;
+	f->num_ports = ports;
+	fabric_connect(f);
+}
+
 void fabrics_free(struct fabric *list)
 {
 	while (list) {
 		struct fabric *f = list;
 
 		list = f->next;
-		for_each_node(n, f) {
-			free(n->route);
-			free(n->desc);
-			free(n->factory_desc);
-			free(n->name);
-		}
-		for_each_fabric_port(p, f) {
-			free(p->counters);
-			free(p->gains);
-			free(p->errors);
-			free(p->traffic);
-			free(p->route);
-		}
+		for_each_node(n, f)
+			node_free(n);
+		for_each_fabric_port(p, f)
+			port_free(p);
 		if (f->chassis)
 			f->free_chassis(f->chassis);
 		for (size_t i = 0; i < f->num_gaps; i++)
 			free(f->gaps[i].text);
 		free(f->gaps);
+		for (size_t i = 0; i < f->history.num_excuses; i++)
+			free(f->history.excuses[i].reason);
+		free(f->history.excuses);
 		free(f->history.gaps);
 		free(f->history.missing);
 		free(f->history.trouble);

@@ -70,7 +70,10 @@ struct port {
 	u8 pma_status;
 	bool pma_unsent;
 	bool peer_silent;
+	bool muted;			/* its link is; see mute.h */
 };
+
+enum muting { UNMUTED, MUTED_BY_NAME, MUTED_BEHIND };
 
 struct node {
 	struct fabric *fabric;
@@ -89,6 +92,7 @@ struct node {
 	u8 type;
 	u8 num_ports;			/* as NodeInfo says: without port 0 */
 	u8 lifetime;
+	u8 muted;			/* enum muting */
 	bool reachable, conflict, enhanced_port0;
 	bool forgotten;			/* retired; only with LOAD_FORGOTTEN */
 	bool mapped;			/* @name is from the name map */
@@ -149,6 +153,7 @@ struct fabric {
 #define for_each_fabric_port(p, f) \
 	for (struct port *p = (f)->ports; p && p < (f)->ports + (f)->num_ports; p++)
 
+void fabric_drop_forgotten(struct fabric *f);	/* with the cables to them; nodes and ports move */
 void fabrics_free(struct fabric *list);
 void fabric_connect(struct fabric *f);	/* set the pointers between sorted nodes and ports */
 void fabric_count(struct fabric *f);	/* set the counts of one that has no lost nodes */
@@ -198,6 +203,13 @@ static inline bool fabrics_watched(const struct fabric *list)
 static inline bool port_up(const struct port *p)
 {
 	return p->state >= IB_FABRIC_PORT_INIT;
+}
+
+static inline void port_uncable(struct port *p)
+{
+	p->peer = NULL;
+	p->peer_guid = 0;
+	p->peer_num = 0;
 }
 
 /* Both ends name each other, whatever the state of the link. */

@@ -44,6 +44,17 @@ struct missing_fabric {
 	u64 seen_ms;
 };
 
+/* These numbers are stored. An ack excuses all that came before it, and mutes nothing. */
+enum excuse_kind { EXCUSE_MUTE, EXCUSE_ACK };
+
+struct excuse {
+	u64 guid;			/* of a node */
+	struct period period;
+	char *reason;			/* clean */
+	enum excuse_kind kind;
+	u8 port;			/* 0: all */
+};
+
 /* All 0 where there is no store. */
 struct history {
 	u64 id;				/* in the store; 0: it was never recorded */
@@ -52,7 +63,8 @@ struct history {
 	struct period period;		/* to be judged; with to_ms 0, the last day */
 	struct record_gap *gaps;	/* of that period */
 	struct missing_fabric *missing;
-	size_t num_gaps, num_missing;
+	struct excuse *excuses;		/* by GUID; see excuse.h */
+	size_t num_gaps, num_missing, num_excuses;
 	char *trouble;			/* why the store cannot be read; clean */
 };
 

@@ -458,6 +458,11 @@ bool node_set_has(const struct node_set *set, const struct port *p)
 	return p && (node_set_has_whole(set, p->node) || picked(set, p->node->guid, p->num));
 }
 
+bool node_set_stands_for(const struct node_set *set, const struct port *p)
+{
+	return p->peer && node_set_has(set, p) && (port_leads(p) || !node_set_has(set, p->peer));
+}
+
 static int switches_first(const void *pa, const void *pb)
 {
 	const struct node *a = *(struct node * const *)pa, *b = *(struct node * const *)pb;

@@ -36,6 +36,8 @@ void node_set_free(struct node_set *set);
 bool node_set_has(const struct node_set *set, const struct port *p);
 /* Either end of its link is in the set, or the set is empty. */
 bool node_set_touches(const struct node_set *set, const struct port *p);
+/* Of each cable that the set touches, exactly one end in it. */
+bool node_set_stands_for(const struct node_set *set, const struct port *p);
 /* Named with no port. */
 bool node_set_has_whole(const struct node_set *set, const struct node *n);
 /* As events name ports: 0 stands for any. */

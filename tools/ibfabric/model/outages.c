@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/absence.h"
+#include "model/excuse.h"
 #include "model/link.h"
 #include "model/outages.h"
 
 struct tally {
 	const struct fabric *fabric;
 	struct absences *absences;
+	u64 known_from_ms;		/* no event after this is missing */
 	struct outages *blamed;		/* by port */
 	u32 *in_ring;			/* by port; not those that came with a lost switch */
 };
@@ -69,7 +71,7 @@ static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 		if (!ends[i])
 			continue;
 		t->in_ring[port_index(ends[i])] += e->earlier ? 0 : outages_in(e);
-		if (!away)
+		if (!away && !outage_excused(ends[i], e))
 			blame(&t->blamed[port_index(ends[i])], outages_in(e),
 			      age_in_period(t->fabric, e->time_ms));
 	}
@@ -119,8 +121,9 @@ static void count_forgotten(struct tally *t)
 
 		if (port_cabled(p))
 			reboots = MAX(reboots, reboots_at(t, all, p->peer));
-		blame(&t->blamed[port_index(p)], count - MIN(count, reboots),
-		      age_in_period(f, f->start_time_ms));
+		if (port_acked_ms(p) < t->known_from_ms)
+			blame(&t->blamed[port_index(p)], count - MIN(count, reboots),
+			      age_in_period(f, f->start_time_ms));
 	}
 	free(all);
 }
@@ -138,16 +141,19 @@ static bool had_outages(const struct fabric *f)
 	return false;
 }
 
-/* The module numbers its events from 1. */
-static bool lacks_events(const struct fabric *f)
+/* When the last gap in the events ended; or 0. The module numbers them from 1. */
+static u64 find_last_gap(const struct fabric *f)
 {
-	u64 count = 0;
+	u64 seq = 0, ms = 0;
 
-	for (size_t i = 0; i < f->num_events; i++) {
-		if (!f->events[i].earlier && f->events[i].seq && f->events[i].seq > ++count)
-			return true;
+	for (const struct event *e = f->events; e && e < f->events + f->num_events; e++) {
+		if (e->earlier || !e->seq)
+			continue;
+		if (e->seq > seq + 1)
+			ms = e->time_ms ?: 1;
+		seq = e->seq;
 	}
-	return false;
+	return ms;
 }
 
 struct outages *fabric_outages(const struct fabric *f)
@@ -165,7 +171,8 @@ struct outages *fabric_outages(const struct fabric *f)
 		if (outages_in(&f->events[i]))
 			count_event(&t, &f->events[i], ends[i]);
 	}
-	if (lacks_events(f))
+	t.known_from_ms = find_last_gap(f);
+	if (t.known_from_ms)
 		count_forgotten(&t);
 
 	free(ends);

@@ -82,11 +82,20 @@ static void print_slowness(const struct slowness *slow)
 	close_object();
 }
 
+void print_link_ends(const struct port *p)
+{
+	open_object(NULL);
+	print_port("node", NULL, p);
+	print_port("peer", NULL, p->peer);
+	close_object();
+}
+
 void print_link_members(const struct port *p, const struct slowness *slow)
 {
 	struct rate rate = link_rate(p);
 
 	print_str("state", "STATE", state_name(link_state(p)));
+	print_bool("muted", p->muted);
 	print_bool("silent", link_silent(p));
 	print_rate(rate);
 	print_nonzero("data_rate_bps", NULL, data_rate(rate.width, rate.speed));

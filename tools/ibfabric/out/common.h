@@ -19,6 +19,9 @@ void print_port(const char *key, const char *column, const struct port *p);
 /* The member peer and the column PEER; the text has @absent if @p has none. */
 void print_peer(const struct port *p, const char *absent);
 
+/* For JSON only: an object with the ports node and peer. */
+void print_link_ends(const struct port *p);
+
 /* The members width and speed, and the column RATE. */
 void print_rate(struct rate rate);
 /* What every JSON form of a link has: state, rate, slowness, history. STATE, RATE, TOTAL. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/mute.h"
 #include "out/common.h"
 #include "out/findings.h"
 #include "out/print.h"
@@ -75,6 +76,7 @@ static const char *size_str(const struct fabric *list)
 /* Monitoring systems show the first line, and take what follows a '|' in it for data. */
 static const char *headline_str(const struct findings *all, const struct fabric *list)
 {
+	struct mute_counts muted = {};
 	size_t problems = 0;
 	char *text;
 
@@ -85,6 +87,10 @@ static const char *headline_str(const struct findings *all, const struct fabric 
 				 count_str(problems - 1, "more finding"));
 	else
 		text = xstrdup(problems ? all->list[0]->text : size_str(list));
+	for (const struct fabric *f = list; f; f = f->next)
+		mute_counts_add(&muted, f);
+	if (mute_counts_str(&muted))
+		text = xasprintf("%s; %s", short_lived(text), mute_counts_str(&muted));
 	for (char *bar = strchr(text, '|'); bar; bar = strchr(bar, '|'))
 		*bar = '/';
 	return short_lived(text);

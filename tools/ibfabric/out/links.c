@@ -39,6 +39,7 @@ static void print_row(const struct link_row *row, bool outages)
 {
 	const struct port *p = row->port;
 	bool broken = link_broken(p), active = link_state(p) == IB_FABRIC_PORT_ACTIVE;
+	const char *note;
 
 	row_begin();
 	print_str("fabric", "FABRIC", p->node->fabric->name);
@@ -47,7 +48,8 @@ static void print_row(const struct link_row *row, bool outages)
 		print_u64("outages_24h", "OUTAGES/24H", row->last_24h);
 	if (link_last_change(p) && (broken || !active || outages))
 		print_cell("SINCE", since_str(link_last_change(p)));
-	print_cell("NOTE", note_str(row));
+	note = note_str(row);
+	print_cell("NOTE", p->muted ? strf("muted%s%s", note ? "; " : "", note ?: "") : note);
 	row_end(broken ? RED : !active || row->slow.cause ? YELLOW : PLAIN);
 }
 

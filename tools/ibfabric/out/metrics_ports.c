@@ -348,6 +348,12 @@ static void write_links(const struct rows *links)
 			sample_end(port_sample(r), 1);
 	}
 
+	family("link_muted", "Present while 'ibfabric mute' keeps it out of the verdict.");
+	STAILQ_FOREACH(r, links, next_link) {
+		if (r->port->muted)
+			sample_end(port_sample(r), 1);
+	}
+
 	/* Of one end only: the other may bring a count from an earlier cable. */
 	family("link_down_total", "Times the link went down, flaps between sweeps included.");
 	STAILQ_FOREACH(r, links, next_link)

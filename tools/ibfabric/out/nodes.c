@@ -22,7 +22,7 @@ static void print_row(const struct node *n)
 	else if (n->conflict)
 		note = "another device has this GUID";
 	row_begin();
-	print_cell("NOTE", note);
+	print_cell("NOTE", n->muted ? strf("muted%s%s", note ? "; " : "", note ?: "") : note);
 	print_node_members(n);
 	print_str("fabric", "FABRIC", n->fabric->name);
 	print_str("description", NULL, clean_str(node_own_desc(n)));
@@ -34,6 +34,7 @@ static void print_row(const struct node *n)
 	print_number("links_up", "LINKS", links_up(n), "%u/%u", links_up(n), n->num_ports);
 	print_known("hops", NULL, n->route, n->route ? n->route->hops : 0);
 	print_bool("reachable", n->reachable);
+	print_bool("muted", n->muted);
 	print_bool("conflict", n->conflict);
 	print_nonzero("last_seen", NULL, n->last_seen);
 	row_end(note ? RED : PLAIN);

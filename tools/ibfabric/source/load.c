@@ -266,6 +266,22 @@ struct fabric *fabrics_load(unsigned int flags)
 	return load_merged(choose(flags), flags);
 }
 
+void fabrics_record(bool retire_missing)
+{
+	const char *chosen = load_opts.fabric;
+	struct fabric *list;
+
+	load_opts.fabric = NULL;
+	/* Without the module, leave no store behind. */
+	fabrics_free(fabrics_load(LOAD_SUMMARY | LOAD_STARTING));
+	/* Of two writers, the later one must have the later view. */
+	store_write();
+	list = fabrics_load(LOAD_COUNTERS | LOAD_EVENTS | LOAD_STARTING | LOAD_LIVE_ONLY);
+	history_record(list, retire_missing);
+	fabrics_free(list);
+	load_opts.fabric = chosen;
+}
+
 struct fabric *fabric_load_one(unsigned int flags)
 {
 	struct fabric *list = fabrics_load(flags);

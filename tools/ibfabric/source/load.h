@@ -29,6 +29,8 @@ enum {
 /* If the store is open, its transaction is used. */
 struct fabric *fabrics_load(unsigned int flags);	/* a list of at least one */
 struct fabric *fabric_load_one(unsigned int flags);	/* dies if there are several */
+/* Opens the store for writing, and adds all fabrics to it. store_close() commits that. */
+void fabrics_record(bool retire_missing);
 /* Replace its events with those of the ring. False if the fabric is gone. */
 bool fabric_load_events(struct fabric *f);
 void fabric_require_online(const struct fabric *f);

@@ -179,6 +179,32 @@ void netlink_set_keys(const char *dir, const struct ib_fabric_key *keys, size_t 
 		die("the ib_fabric module did not take the keys: %s", strerror(err));
 }
 
+void netlink_forget(u32 fabric, u64 guid, u8 port)
+{
+	struct nlmsghdr *nlh;
+	bool interrupted;
+	static bool warned;
+	int err;
+
+	find_family();
+	nlh = request_new(family, NLM_F_ACK, IB_FABRIC_CMD_FORGET);
+	mnl_attr_put_u32(nlh, IB_FABRIC_A_INDEX, fabric);
+	mnl_attr_put_u64(nlh, IB_FABRIC_A_FORGET_GUID, guid);
+	if (port)
+		mnl_attr_put_u8(nlh, IB_FABRIC_A_FORGET_PORT, port);
+	err = transact(nlh, &interrupted, NULL, NULL);
+
+	if (err == EPERM)
+		die("forgetting needs CAP_NET_ADMIN: try sudo");
+	if (err == EBUSY)
+		die(GUID_FMT " has just come back", guid);
+	if (err && err != ENXIO && err != EOPNOTSUPP)
+		die("the ib_fabric module did not forget " GUID_FMT ": %s", guid, strerror(err));
+	if (err == EOPNOTSUPP && !warned)
+		warning("the module that is loaded is too old to forget, so sysfs stays as it is");
+	warned |= err == EOPNOTSUPP;
+}
+
 void netlink_listen(void)
 {
 	find_family();

@@ -20,6 +20,9 @@ enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 void netlink_set_keys(const char *dir, const struct ib_fabric_key *keys, size_t num_keys,
 		      const struct ib_fabric_neighbor *neighbors, size_t num_neighbors);
 
+/* A lost node, or with @port its cable. It is no error if the module does not know it. */
+void netlink_forget(u32 fabric, u64 guid, u8 port);
+
 void netlink_listen(void);
 /*
  * Wait up to @timeout_ms for an event, then hand over all that have been

@@ -45,6 +45,9 @@ static void merge(struct merge *m, const struct recall *what)
 	h->period = what->period;
 
 	members_merge(m, what->forgotten);
+	/* Who asks what happened is told all of it. */
+	if (!what->forgotten)
+		excuses_merge(m);
 	if (what->events) {
 		gaps_merge(m);
 		events_merge(m);
@@ -157,6 +160,7 @@ static void record_fabric(struct fabric *f, const struct fabric_row *row)
 	if (fabric_watched(f)) {
 		members_save(&m);
 		save_counters(&m);
+		excuses_save(&m);
 	}
 	events_save(&m);
 	gaps_save(&m);

@@ -65,12 +65,22 @@ static void merge_nodes(struct merge *m, bool forgotten_too)
 	size_t num_rows = 0, num_lost = 0;
 	struct fabric *f = m->fabric;
 	struct node *lost = NULL;
+	bool retired = false;
 
 	while (rows_next(q, &node_table, &row)) {
+		struct node *n = fabric_node(f, row.guid);
+
 		*array_push(rows, num_rows) = row;
-		if (!fabric_node(f, row.guid) && (forgotten_too || !row.forgotten))
+		if (!n && (forgotten_too || !row.forgotten))
 			*array_push(lost, num_lost) = lost_node(m, &row);
+		/* Only root can make the module forget. One that was seen since is lost anew. */
+		if (n && row.forgotten && !n->reachable && n->last_seen <= row.lost_ms / 1000) {
+			n->forgotten = true;
+			retired = true;
+		}
 	}
+	if (retired && !forgotten_too)
+		fabric_drop_forgotten(f);
 	if (num_lost)
 		add_nodes(f, lost, num_lost);
 
@@ -134,13 +144,18 @@ static bool read_ports(struct merge *m)
 	return !count;
 }
 
-static void restore_peers(struct merge *m)
+static void restore_peers(struct merge *m, bool forgotten_too)
 {
 	struct fabric *f = m->fabric;
 
 	for_each_fabric_port(p, f) {
 		const struct port_row *row = &m->ports[port_index(p)];
 
+		if (row->uncabled && !forgotten_too && !port_up(p) &&
+		    p->last_change <= row->last_change) {
+			port_uncable(p);
+			continue;
+		}
 		if (!p->peer_guid && (!port_up(p) || p->peer_silent) && row->peer_guid &&
 		    fabric_node(f, row->peer_guid)) {
 			p->peer_guid = row->peer_guid;
@@ -150,11 +165,8 @@ static void restore_peers(struct merge *m)
 	fabric_connect(f);
 	for_each_fabric_port(p, f) {
 		/* A link that is up does not lead to a port which was seen elsewhere since. */
-		if (p->peer_silent && !port_cabled(p)) {
-			p->peer = NULL;
-			p->peer_guid = 0;
-			p->peer_num = 0;
-		}
+		if (p->peer_silent && !port_cabled(p))
+			port_uncable(p);
 		if (!p->state && port_cabled(p) && p->peer->state == IB_FABRIC_PORT_DOWN) {
 			p->state = IB_FABRIC_PORT_DOWN;
 			p->width = IB_FABRIC_WIDTH_NONE;
@@ -197,7 +209,7 @@ void members_merge(struct merge *m, bool forgotten_too)
 	merge_nodes(m, forgotten_too);
 	while (!read_ports(m))
 		;
-	restore_peers(m);
+	restore_peers(m, forgotten_too);
 	for_each_fabric_port(p, m->fabric)
 		restore_past(m, p, &m->ports[port_index(p)]);
 	index_slots(m);
@@ -215,7 +227,7 @@ static void save_node(const struct merge *m, const struct node *n)
 		.device_id = n->device_id,
 		.type = n->type,
 		.num_ports = n->num_ports,
-		.forgotten = was->forgotten && !n->reachable,
+		.forgotten = n->forgotten,
 	};
 
 	strncpy(row.description, n->desc, sizeof(row.description) - 1);
@@ -243,6 +255,7 @@ static void save_port(struct merge *m, struct port *p)
 		.last_change = p->last_change,
 		.downs = p->link_down_count,
 		.earlier_downs = p->earlier_downs,
+		.uncabled = was->uncabled && !p->peer && !port_up(p),
 	};
 
 	if (!p->slot && (p->peer || p->counters))

@@ -35,6 +35,10 @@ struct merge {
 void members_merge(struct merge *m, bool forgotten_too);
 void members_save(struct merge *m);
 
+/* excuses.c: after members_merge(). A record also retires adapters that were replaced. */
+void excuses_merge(struct merge *m);
+void excuses_save(const struct merge *m);
+
 /* events.c: those of the last day, and all since the start of history.period. */
 void events_merge(struct merge *m);
 void events_save(const struct merge *m);

@@ -35,7 +35,7 @@ static const struct field node_columns[] = {
 static const struct field port_columns[] = {
 	PORT(fabric), PORT(guid), PORT(num), PORT(port_guid), PORT(lid), PORT(peer_guid),
 	PORT(peer_num), PORT(state), PORT(width), PORT(speed), PORT(last_change), PORT(downs),
-	PORT(earlier_downs), PORT(slot),
+	PORT(earlier_downs), PORT(slot), PORT(uncabled),
 };
 
 static const struct field event_columns[] = {

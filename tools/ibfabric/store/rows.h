@@ -41,6 +41,7 @@ struct port_row {
 	u8 num, peer_num;
 	u8 state;			/* of the link, when last known */
 	u8 width, speed;		/* when last ACTIVE */
+	bool uncabled;			/* its cable is forgotten, until the link changes */
 };
 
 struct event_row {

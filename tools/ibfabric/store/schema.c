@@ -26,7 +26,8 @@ const char schema_sql[] =
 
 	"CREATE TABLE port (fabric INT, guid INT, num INT, port_guid INT, lid INT, peer_guid INT,"
 	" peer_num INT, state INT, width INT, speed INT, last_change INT, downs INT,"
-	" earlier_downs INT, slot INT, PRIMARY KEY (fabric, guid, num)) WITHOUT ROWID;"
+	" earlier_downs INT, slot INT, uncabled INT,"
+	" PRIMARY KEY (fabric, guid, num)) WITHOUT ROWID;"
 
 	"CREATE TABLE event (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, run_ms INT,"
 	" seq INT, time_ms INT, type INT, generation INT, nodes_lost INT, dropped INT, flaps INT,"
@@ -39,6 +40,11 @@ const char schema_sql[] =
 	/* Where the record is not whole; kind is an enum gap_kind. */
 	"CREATE TABLE gap (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, from_ms INT,"
 	" to_ms INT, kind INT);"
+
+	/* Mutes and acks, as struct excuse. */
+	"CREATE TABLE excuse (fabric INT, guid INT, port INT, kind INT, from_ms INT, to_ms INT,"
+	" reason TEXT);"
+	"CREATE INDEX excuse_node ON excuse (fabric, guid, port);"
 
 	/* The blobs of these three hold all ports, by slot. See readings.c and the like. */
 	"CREATE TABLE reading (fabric INTEGER PRIMARY KEY, data BLOB);"

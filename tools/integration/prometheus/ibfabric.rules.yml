@@ -140,7 +140,8 @@ groups:
           max without (instance) (
             (infiniband_link_down_total - min_over_time(infiniband_link_down_total[15m]) > 0
               and on (instance, guid, port) infiniband_link_state == 4
-              unless on (instance, guid, port) max_over_time(infiniband:port:switch_lost[20m]))
+              unless on (instance, guid, port) max_over_time(infiniband:port:switch_lost[20m])
+              unless on (instance, guid, port) max_over_time(infiniband_link_muted[20m]))
             * on (instance, guid, port) group_left (name, uplink, uplink_port) infiniband:port:info
           )
         labels: {severity: info}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The adapter that was put in the place of another. */
+#ifndef IBFABRIC_MODEL_SUCCESSOR_H
+#define IBFABRIC_MODEL_SUCCESSOR_H
+
+#include "model/fabric.h"
+
+/*
+ * The reachable adapter that has every cable of the lost one @n, and its name; or
+ * NULL. With @booting, a factory description will do for the name.
+ */
+struct node *node_successor(const struct node *n, bool booting);
+
+#endif
