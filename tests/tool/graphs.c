@@ -328,7 +328,7 @@ static void survey_equals_traces(void)
 				free(t.hops);
 			}
 		}
-		found = trace_all(set, owners, &count);
+		found = trace_all(set, owners, NULL, &count);
 		for (struct dead_end *d = found; count && d < found + count; d++) {
 			u32 *want = &lids[d->stop.end][node_index(d->stop.node)][d->stop.port];
 
@@ -340,6 +340,94 @@ static void survey_equals_traces(void)
 		free(found);
 		free(owners);
 	}
+}
+
+#define MAX_CHANNELS (MAX_NODES * 7)
+
+/* Along a random spanning tree for each LID, so that every route that can arrive does. */
+static void route_at_random(void)
+{
+	for_each_node(n, f) {
+		unsigned int lid = n->ports->lid;
+
+		for (int try = 0; try < 400; try++) {
+			struct fdb *t = &set->fdb[random() % set->count];
+			const struct port *p = node_port(t->node, 1 + random() % 6);
+			const struct fdb *far = p->peer ? fdb_of(set, p->peer->node) : NULL;
+
+			if (t->node == n)
+				t->lft[lid] = 0;
+			else if (t->lft[lid] == 255 && p->peer &&
+				 (p->peer->node == n || (far && far->lft[lid] != 255)))
+				t->lft[lid] = p->num;
+		}
+	}
+}
+
+static void trace_all_hosts(bool waits[MAX_CHANNELS][MAX_CHANNELS])
+{
+	for_each_node(a, f) {
+		for_each_node(b, f) {
+			struct trace t;
+
+			if (node_is_switch(a) || node_is_switch(b))
+				continue;
+			t = trace_route(set, a->ports, b->ports, b->ports->lid, NULL, NULL);
+			for (size_t h = 1; t.stop.end == TRACE_ARRIVED && h < t.count; h++)
+				waits[port_index(t.hops[h - 1])][port_index(t.hops[h])] = true;
+			free(t.hops);
+		}
+	}
+}
+
+/* By Warshall's closure, which it leaves in @waits. */
+static bool has_cycle(bool waits[MAX_CHANNELS][MAX_CHANNELS])
+{
+	for (size_t k = 0; k < f->num_ports; k++) {
+		for (size_t i = 0; i < f->num_ports; i++)
+			for (size_t j = 0; waits[i][k] && j < f->num_ports; j++)
+				waits[i][j] |= waits[k][j];
+		if (waits[k][k])
+			return true;
+	}
+	return false;
+}
+
+static void credit_loops(void)
+{
+	unsigned int with = 0, rounds = 300;
+
+	for (unsigned int round = 0; round < rounds; round++) {
+		bool waits[MAX_CHANNELS][MAX_CHANNELS] = {};
+		unsigned int switches = 4 + random() % 5;
+		const struct port **owners, **loop;
+		struct dependencies deps;
+		size_t count;
+
+		/* A ring with a chord; some switches have no host. */
+		build(switches, 6, switches);
+		for (unsigned int i = 0; i < switches; i++) {
+			cable(i, 1, (i + 1) % switches, 2);
+			if (random() % 4)
+				cable(i, 3, switches + i, 1);
+		}
+		cable(0, 4, random() % switches, 5);
+		route_at_random();
+		trace_all_hosts(waits);
+
+		owners = lid_owners(f);
+		deps = dependencies_new(f);
+		free(trace_all(set, owners, &deps, &count));
+		loop = credit_loop(&deps, &count);
+		for (size_t i = 0; i < count; i++)
+			assert(waits[port_index(loop[i])][port_index(loop[(i + 1) % count])]);
+		assert(!!count == has_cycle(waits));
+		with += !!count;
+		free(loop);
+		dependencies_free(&deps);
+		free(owners);
+	}
+	assert(with > rounds / 10 && with < rounds - rounds / 10);
 }
 
 /* @shape has each branch as depth, parent's port, and the first letter of its kind. */
@@ -503,7 +591,7 @@ static const struct {
 } cases[] = {
 	CASE(unicast_top), CASE(multicast_top), CASE(multicast_masks), CASE(route_ends),
 	CASE(route_without_switch), CASE(route_narrowest), CASE(lids_with_lmc),
-	CASE(route_over_planes),
+	CASE(route_over_planes), CASE(credit_loops),
 	CASE(survey_equals_traces), CASE(tree_whole), CASE(tree_loop), CASE(tree_one_way),
 	CASE(tree_pieces), CASE(tree_port_down), CASE(tree_no_table),
 	CASE(tree_silence_is_no_fault), CASE(tree_random), CASE(sm_verdicts),

@@ -62,6 +62,13 @@ def test_crossed_rails_are_mended_at_the_host(rails):
     assert moves(change) == {("gpu2 mlx5_0:1", "gpu2 mlx5_1:1"), ("gpu2 mlx5_1:1", "gpu2 mlx5_0:1")}
 
 
+def test_the_order_of_a_rows_ends_changes_no_advice(tree, site):
+    rotate(tree, "leaf0:5", "leaf1:6")
+    told = site.told()
+    site.lines[1:] = ["{2},{3},{0},{1}".format(*line.split(",")) for line in site.lines[1:]]
+    assert site.told() == told
+
+
 def test_three_cables_in_each_others_ports_are_one_finding(tree, site):
     rotate(tree, "leaf0:1", "leaf0:2", "leaf0:5")
     [change] = site.diff()["changes"]

@@ -10,6 +10,7 @@ static const char * const kinds[] = {
 	"counters_pending",
 	"counters_unreadable",
 	"counters_unsent",
+	"credit_loop",
 	"dump_incomplete",
 	"duplicate_guid",
 	"duplicate_lid",

@@ -66,11 +66,30 @@ static void report_dead_ends(struct findings *all, const struct fabric *f,
 			     stop_str(&d->stop));
 }
 
+/* Only a warning: the routing engine may keep the cycle's routes on different VLs. */
+static void check_credits(struct findings *all, const struct dependencies *deps)
+{
+	size_t count;
+	const struct port **loop = credit_loop(deps, &count);
+	struct finding *finding;
+
+	if (!loop)
+		return;
+	finding = finding_add(all, deps->fabric, SEV_WARNING, "credit_loop",
+			      "routes can deadlock in a credit loop of %s, if they share one VL; %s",
+			      count_str(count, "link"), "LASH, DFSSSP and torus-2QoS use more");
+	for (size_t i = 0; i < count; i++)
+		finding_item(finding, NULL, loop[i], "%s -> %s", port_str(loop[i]),
+			     port_str(loop[i]->peer));
+	free(loop);
+}
+
 static void check_unicast(struct findings *all, const struct fdbs *set)
 {
 	const struct port **owners = lid_owners(set->fabric);
+	struct dependencies deps = dependencies_new(set->fabric);
 	size_t count, end;
-	struct dead_end *found = trace_all(set, owners, &count);
+	struct dead_end *found = trace_all(set, owners, &deps, &count);
 
 	for (size_t i = 0; i < count; i = end) {
 		for (end = i; end < count && found[end].stop.end == found[i].stop.end;)
@@ -79,6 +98,8 @@ static void check_unicast(struct findings *all, const struct fdbs *set)
 		if (found[i].stop.end != TRACE_UNREAD)
 			report_dead_ends(all, set->fabric, owners, found + i, end - i);
 	}
+	check_credits(all, &deps);
+	dependencies_free(&deps);
 	free(found);
 	free(owners);
 }

@@ -155,9 +155,13 @@ static void add_moves(struct survey *s, const struct trail *t)
 
 static void follow(struct survey *s, const struct plan_row *row)
 {
+	const struct port *a = row->end[0].port, *b = row->end[1].port;
 	struct trail t = {};
 
-	*array_push(t.edges, t.count) = (struct edge){ row->end[0].port, row->end[1].port, row };
+	*array_push(t.edges, t.count) = (struct edge){ a, b, row };
+	/* Which end a sheet has first must not change the advice. */
+	if (port_cmp(a, b) < 0)
+		reverse(&t);
 	if (extend(s, &t)) {
 		add_swap(s, &t);
 	} else {

@@ -198,7 +198,9 @@ const char *stop_str(const struct stop *stop)
 struct visit {
 	struct stop stop;
 	struct visit *next;		/* the switch that it forwards to */
+	const struct port *exit;	/* by which it does so; NULL if the route ends there */
 	u16 lid;			/* the rest is of this LID */
+	u16 noted_lid;			/* the last whose dependency was noted */
 	bool open;			/* on the path being walked */
 	bool has_hosts;
 };
@@ -229,8 +231,10 @@ static void walk(struct survey *s, struct visit *start, u16 lid)
 
 	while (v->lid != lid) {
 		const struct fdb *t = &s->set->fdb[v - s->visits];
-		const struct node *next = next_switch(forward(t, t->node, NULL, lid, &v->stop));
+		const struct port *exit = forward(t, t->node, NULL, lid, &v->stop);
+		const struct node *next = next_switch(exit);
 
+		v->exit = next ? exit : NULL;
 		v->lid = lid;
 		v->open = next;
 		if (!next)
@@ -261,6 +265,15 @@ static void record(struct survey *s, const struct stop *stop, u16 lid, bool betw
 	d->between_hosts |= between_hosts;
 }
 
+/* Of a route that arrives. What it shares with an earlier one is known already. */
+static void note_dependencies(struct dependencies *deps, struct visit *v)
+{
+	for (; v->exit && v->next->exit && v->noted_lid != v->lid; v = v->next) {
+		v->noted_lid = v->lid;
+		dependency_add(deps, v->exit, v->next->exit);
+	}
+}
+
 static bool is_host(const struct node *n)
 {
 	return !node_is_switch(n) && !node_is_aggregation(n);
@@ -274,7 +287,8 @@ static int dead_end_cmp(const void *a, const void *b)
 	       cmp_u64(x->stop.port, y->stop.port);
 }
 
-struct dead_end *trace_all(const struct fdbs *set, const struct port **owners, size_t *count)
+struct dead_end *trace_all(const struct fdbs *set, const struct port **owners,
+			   struct dependencies *deps, size_t *count)
 {
 	struct survey s = {
 		.set = set,
@@ -297,6 +311,8 @@ struct dead_end *trace_all(const struct fdbs *set, const struct port **owners, s
 			walk(&s, v, lid);
 			if (v->stop.end != TRACE_ARRIVED)
 				record(&s, &v->stop, lid, to_host && v->has_hosts);
+			else if (deps && to_host && v->has_hosts)
+				note_dependencies(deps, v);
 		}
 	}
 	free(s.visits);

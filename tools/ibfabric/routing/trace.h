@@ -3,6 +3,7 @@
 #ifndef IBFABRIC_ROUTING_TRACE_H
 #define IBFABRIC_ROUTING_TRACE_H
 
+#include "routing/credit.h"
 #include "routing/fdb.h"
 
 enum trace_end {
@@ -56,7 +57,12 @@ struct dead_end {
 	bool between_hosts;		/* on the way from a switch with hosts to a host */
 };
 
-/* Follow every LID in use from every switch. Returns a malloc()ed array, by end and node. */
-struct dead_end *trace_all(const struct fdbs *set, const struct port **owners, size_t *count);
+/*
+ * Follow every LID in use from every switch. Returns a malloc()ed array, by end and node.
+ * @deps, unless NULL, gets the routes between hosts. Those between switches carry too
+ * little to fill a buffer, and close a cycle in most fat trees.
+ */
+struct dead_end *trace_all(const struct fdbs *set, const struct port **owners,
+			   struct dependencies *deps, size_t *count);
 
 #endif

@@ -101,7 +101,7 @@ bool sheet_is_date(const char *cell)
 		return starts_with_month(cell);
 	if (!*s)
 		return parse_number(cell, LAST_SERIAL, &serial) && serial >= FIRST_SERIAL;
-	if (*s & 0x80)
+	if (strstr(s, "\u6708") || strstr(s, "\uc6d4"))	/* "month", in East Asia */
 		return true;
 	if (!strchr(" -./", *s))
 		return false;
