@@ -222,7 +222,7 @@ static void save_node(const struct merge *m, const struct node *n)
 		.fabric = m->was.id,
 		.guid = n->guid,
 		.sys_image_guid = n->sys_image_guid,
-		.lost_ms = n->reachable ? 0 : n->last_seen * 1000 ?: m->now_ms,
+		.lost_ms = n->reachable ? 0 : n->last_seen ? n->last_seen * 1000 : m->now_ms,
 		.vendor_id = n->vendor_id,
 		.device_id = n->device_id,
 		.type = n->type,
