@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """What `diff` and `check --expect` find against a cabling plan."""
 
-import json
 import random
 
 import pytest
@@ -216,6 +215,13 @@ def test_ways_to_name_an_adapter(rails, description, device, port):
     rails.diff(status=0)
 
 
+def test_a_mapped_name_serves_as_well_as_the_description(tree, site, tmp_path):
+    (tmp_path / "map").write_text(f'{tree["leaf0"].guid:#x} "rack1"\n')
+    site.lines[site.row("leaf0,1") - 1] = "rack1,1,host0,1"
+    site.diff("--node-name-map", str(tmp_path / "map"), status=0)
+    assert site.told()[0][0] == "name_unknown"
+
+
 def test_a_cable_may_be_listed_from_both_ends_but_a_port_has_one_use(site):
     site.lines.append("host0,1,leaf0,1")
     site.diff(status=0)
@@ -308,5 +314,5 @@ def test_live_an_offline_fabric_is_not_compared(tree, site):
     live = Replay(tree)
     live.fabric["STATUS"] = "STATUS_OFFLINE"
     assert "offline" in live.run("diff", plan, status=2).stderr
-    found = json.loads(live.run("check", "--json", "--expect", plan, status=3).stdout)
+    found = live.ask("check", "--expect", plan, status=3)
     assert [finding["kind"] for finding in found["findings"]] == ["offline"]

@@ -90,6 +90,10 @@ def test_a_wrong_plan_is_refused_with_its_cause(diff, text, options, cause):
     assert cause in diff(text, *options, status=2).stderr
 
 
+def test_a_cable_that_reads_like_headings_is_a_cable(diff):
+    assert "row 4: missing 'leaf1'" in diff(PLAIN + "leaf1,Port 1,node2,Port 2").stdout
+
+
 def test_a_plan_is_known_by_its_content(tmp_path):
     assert ibfabric("diff", "-", dump(star(2), tmp_path / "fabric"), stdin=PLAIN).stdout == ""
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fuzz.h"
 #include "model/compare.h"
+#include "model/plan_compare.h"
 #include "out/dot.h"
 #include "out/picture.h"
+#include "out/plan.h"
 #include "out/topology.h"
+#include "source/planfile.h"
 #include "source/topofile.h"
 
 /* What we print, we read back as the same fabric. */
@@ -26,6 +29,32 @@ static void round_trip(const struct fabric *f)
 	free(text);
 }
 
+/* Whatever the nodes call themselves. */
+static void round_trip_as_plan(struct fabric *f)
+{
+	struct mismatches found;
+	FILE *real = stdout;
+	struct plan *plan;
+	char *text, *error;
+	size_t len;
+
+	stdout = must(open_memstream(&text, &len));
+	topology_print_plan(f);
+	fclose(stdout);
+	stdout = real;
+	plan = planfile_parse("input", NULL, text, len, &error);
+	free(text);
+	if (!plan) {
+		assert(strstr(error, "no cable follows"));
+		free(error);
+		return;
+	}
+	found = plan_compare(plan, plan_locate(plan, f));
+	assert(!found.count && !found.num_outside);
+	mismatches_free(&found);
+	plans_free(plan);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *text = text_of(data, size), *error;
@@ -41,6 +70,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	for_each_fabric_port(p, f)
 		assert(!p->peer_guid || port_cabled(p));
 	round_trip(f);
+	round_trip_as_plan(f);
 	topology_print_dot(f, size % 2 ? DOT_HOSTS_ALL : DOT_HOSTS_FOLDED);
 	fabrics_free(f);
 	return 0;

@@ -12,18 +12,13 @@ struct reader {
 	struct columns columns;
 	enum headings headings;
 	unsigned int header_row;
+	char *header;			/* what read_row() makes of that row */
 	struct plan *plan;
 };
 
 static const char *cell(const struct sheet_row *row, unsigned int column)
 {
 	return column && column <= row->count ? row->cell[column - 1] : "";
-}
-
-static enum headings headings_of(const struct reader *r, const struct sheet_row *row,
-				 struct columns *columns)
-{
-	return r->names ? headings_named(row, r->names, columns) : headings_guess(row, columns);
 }
 
 static bool has_digit(const struct sheet_row *row, unsigned int column)
@@ -34,7 +29,8 @@ static bool has_digit(const struct sheet_row *row, unsigned int column)
 static bool find_header(void *context, const struct sheet_row *row)
 {
 	struct reader *r = context;
-	enum headings headings = headings_of(r, row, &r->columns);
+	enum headings headings = r->names ? headings_named(row, r->names, &r->columns) :
+					    headings_guess(row, &r->columns);
 
 	/* With columns by number, all that is above the first cable counts as the header. */
 	if (headings && r->names && headings_only_numbers(r->names)) {
@@ -47,21 +43,6 @@ static bool find_header(void *context, const struct sheet_row *row)
 	}
 	r->headings = MAX(r->headings, headings);
 	return headings != HEADINGS_FOUND;
-}
-
-/* Sheets that were joined, or printed by pages, repeat their headings. */
-static bool repeats_header(struct reader *r, const struct sheet_row *row)
-{
-	struct columns columns;
-
-	if (has_digit(row, r->columns.end[0].device) && has_digit(row, r->columns.end[0].port) &&
-	    strspn(cell(row, r->columns.end[0].port), "0123456789"))
-		return false;
-	if ((r->names && headings_only_numbers(r->names)) ||
-	    headings_of(r, row, &columns) != HEADINGS_FOUND)
-		return false;
-	r->columns = columns;
-	return true;
 }
 
 static const char *join_str(const char *a, const char *between, const char *b)
@@ -100,7 +81,7 @@ static bool read_rate(struct reader *r, const struct sheet_row *row, struct plan
 
 static bool read_row(void *context, const struct sheet_row *row)
 {
-	const char *device[2], *label[2];
+	const char *device[2], *label[2], *text;
 	struct reader *r = context;
 	struct plan_row *cable;
 	struct plan_rate rate;
@@ -109,7 +90,7 @@ static bool read_row(void *context, const struct sheet_row *row)
 	r->lines.number = row->number;
 	if (row->runaway)
 		return lines_fail(&r->lines, "a quote is not closed, and takes in the rows below");
-	if (row->number <= r->header_row || repeats_header(r, row))
+	if (row->number < r->header_row)
 		return true;
 	for (int i = 0; i < 2; i++) {
 		const char *port = cell(row, r->columns.end[i].port);
@@ -118,9 +99,14 @@ static bool read_row(void *context, const struct sheet_row *row)
 		label[i] = join_str(cell(row, r->columns.end[i].adapter), "/", port);
 		ends += !!*device[i];
 	}
+	/* Sheets that were joined, or printed by pages, repeat their headings. */
+	text = strf("%s\t%s\t%s\t%s", device[0], label[0], device[1], label[1]);
+	if (row->number == r->header_row)
+		r->header = xstrdup(text);
+	if (r->header && !strcasecmp(text, r->header))
+		return true;
 	/* An empty row, a subtitle or a note; or the link to a switch's own aggregation node. */
-	if (ends + !!*label[0] + !!*label[1] < 2 || strcasestr(device[0], "Aggregation Node") ||
-	    strcasestr(device[1], "Aggregation Node"))
+	if (ends + !!*label[0] + !!*label[1] < 2 || strcasestr(text, "Technologies Aggregation Node"))
 		return true;
 	for (int i = 0; i < 2; i++) {
 		if (!check_end(r, device[i], label[i], cell(row, r->columns.end[i].port)))
@@ -168,6 +154,7 @@ struct plan *planfile_parse(const char *path, const char *columns, char *text, s
 	r.plan->file = path;
 	if (r.headings == HEADINGS_FOUND)
 		sheet_read(text, len, *separator, read_row, &r);
+	free(r.header);
 	r.lines.number = r.header_row;
 	if (r.headings == HEADINGS_UNCLEAR)
 		lines_fail(&r.lines,
