@@ -91,7 +91,7 @@ void store_forget_node(const struct node *n)
 			clear_end(p->peer, false);
 	}
 	store_do("UPDATE node SET forgotten = 1, lost_ms = ? WHERE fabric = ? AND guid = ?",
-		 n->last_seen * 1000 ?: now_ms(), n->fabric->history.id, n->guid);
+		 n->last_seen ? n->last_seen * 1000 : now_ms(), n->fabric->history.id, n->guid);
 }
 
 /* A new adapter is a repair of its links, and the work on its host may go on. */
