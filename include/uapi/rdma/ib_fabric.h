@@ -161,6 +161,9 @@ enum ib_fabric_node_attr {
 	IB_FABRIC_NODE_A_PARTITION_ENFORCEMENT_CAP, /* u16 */
 	/* Only while DESC is a factory description, and the node has had a real one. */
 	IB_FABRIC_NODE_A_KEPT_DESC,	/* string: the last real one; as DESC */
+	/* From NVIDIA's GeneralInfo, as of the last refresh that the node answered. */
+	IB_FABRIC_NODE_A_FW_VER,	/* string: three decimal numbers, as 27.2010.4102 */
+	IB_FABRIC_NODE_A_BOARD_ID,	/* string: the PSID; up to 16 raw, untrusted bytes */
 
 	__IB_FABRIC_NODE_A_MAX,
 	IB_FABRIC_NODE_A_MAX = __IB_FABRIC_NODE_A_MAX - 1

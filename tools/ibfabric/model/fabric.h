@@ -82,6 +82,8 @@ struct node {
 	char *desc;			/* raw and untrusted: never print it as it is */
 	char *factory_desc;		/* what it says while @desc is a kept one; else NULL */
 	char *name;			/* mapped name, else description, else GUID; clean */
+	char fw_ver[33];		/* 27.2010.4102; empty if not offered */
+	char board_id[17];		/* the PSID, or empty; raw and untrusted */
 	u64 guid, sys_image_guid;
 	u64 last_seen;			/* Unix seconds */
 	u32 vendor_id;

@@ -90,6 +90,8 @@ static const struct field node_rows[] = {
 	{ FIELD(IB_FABRIC_NODE_A_MCAST_FDB_CAP, node, mcast_fdb_cap) },
 	{ FIELD(IB_FABRIC_NODE_A_MCAST_FDB_TOP, node, mcast_fdb_top) },
 	{ FIELD(IB_FABRIC_NODE_A_PARTITION_ENFORCEMENT_CAP, node, partition_enforcement_cap) },
+	{ FIELD(IB_FABRIC_NODE_A_FW_VER, node, fw_ver) },
+	{ FIELD(IB_FABRIC_NODE_A_BOARD_ID, node, board_id) },
 	{ .attr = IB_FABRIC_NODE_A_DESC },
 	{ .attr = IB_FABRIC_NODE_A_KEPT_DESC },
 	{ .attr = IB_FABRIC_NODE_A_ROUTE },
