@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench import REAL_FABRICS, BenchError, Topology, TopologyError, fat_tree, load_topology
 
-from . import rig, scale
+from . import history, rig, scale
 from .compare import ROWS, Comparison
 from .report import Report
 
@@ -18,18 +18,18 @@ DGX = REAL_FABRICS / "dgx-ndr.topo"
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/benchmark", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW",
-                        help=f"{', '.join(ROWS)} (by default all of these), or scale")
+                        help=f"{', '.join(ROWS)} (by default all of these), scale or history")
     parser.add_argument("--fabric", action="append", metavar="FILE",
                         help=f"an ibnetdiscover dump, or {FAT_TREE} for 648 hosts; may be "
                         f"repeated (default: {FAT_TREE} and {DGX.name})")
     parser.add_argument("--size", action="append", choices=scale.SIZES,
-                        help="for scale (default: both)")
+                        help="for scale (default: both); for history, in place of a month")
     parser.add_argument("--runs", type=int, choices=range(1, 10), default=3, metavar="N",
                         help="runs for each median, 1 to 9 (default: 3)")
     parser.add_argument("--kernel", choices=("6.1", "6.12"), default="6.12")
     arguments = parser.parse_args()
-    for row in set(arguments.rows) - {*ROWS, "scale"}:
-        parser.error(f"there is no row '{row}'; choose from {', '.join(ROWS)}, scale")
+    for row in set(arguments.rows) - {*ROWS, "scale", "history"}:
+        parser.error(f"there is no row '{row}'; choose from {', '.join(ROWS)}, scale, history")
     return arguments
 
 
@@ -41,12 +41,25 @@ def fabrics(names: list[str] | None) -> dict[str, Topology]:
             else load_topology(name) for name in names or [FAT_TREE, str(DGX)]}
 
 
+def measure_history(arguments: argparse.Namespace, report: Report) -> None:
+    history.build()
+    for size in arguments.size or ():
+        report.heading(f"The history of the {size} size, on the host")
+        history.hour(scale.SIZES[size](), report)
+    for name, topology in () if arguments.size else fabrics(arguments.fabric).items():
+        report.heading(f"A month's history of {name}, on the host")
+        history.month(topology, report)
+
+
 def main() -> int:
     arguments = parse_arguments()
     report = Report(arguments.runs)
     rows = [row for name, row in ROWS.items() if name in (arguments.rows or ROWS)]
-    print(f"Linux {arguments.kernel} under emulation, {rig.LATENCY * 1000:g} ms added to each "
-          f"reply, medians of {report.runs}. A fabric takes some minutes.")
+    if "history" in arguments.rows:
+        measure_history(arguments, report)
+    if set(arguments.rows) != {"history"}:
+        print(f"Linux {arguments.kernel} under emulation, {rig.LATENCY * 1000:g} ms added to each "
+              f"reply, medians of {report.runs}. A fabric takes some minutes.")
 
     for name, topology in fabrics(arguments.fabric).items() if rows else ():
         with rig.start(topology, arguments.kernel) as running:
