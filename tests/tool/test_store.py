@@ -157,6 +157,19 @@ def test_a_copy_is_read_and_nothing_is_written_beside_it(fabric):
     assert list(copy.parent.iterdir()) == [copy]
 
 
+def test_no_temporary_file_is_needed(fabric):
+    """The service may write only in its own directory, and SQLite sorts large results in /tmp."""
+    fabric.sql("WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n LIMIT 20000) "
+               "INSERT INTO event (fabric, clock_ms, time_ms, type, node_desc, peer_desc) "
+               "SELECT id, clock_ms, last_ms, 0, hex(zeroblob(32)), hex(zeroblob(32)) "
+               "FROM fabric, n")
+    trace = fabric.directory / "trace"
+    for command in "record", "metrics":
+        assert not finish(start(fabric, command, under=["strace", "-o", trace, "-e", "openat"]))[0]
+        created = re.findall(r'"(.*)", .*O_CREAT', trace.read_text())
+        assert [name for name in created if not name.startswith(str(fabric.db))] == []
+
+
 def overwrite(fabric, offset, data):
     with open(fabric.db, "r+b") as file:
         file.seek(offset)
@@ -217,7 +230,7 @@ def test_nonsense_in_any_column_does_no_harm(fabric, seed):
 
 
 def test_version_1_stays_readable(fresh):
-    """The sample has a lost spine, three flaps, a burst of errors and a busy host."""
+    """The sample has a lost spine, three flaps, a burst of errors, a busy host and a mute."""
     fresh.kill("spine0")
     fresh.reload(away=2 * DAY + 60 * MINUTE)
     fresh.db.parent.mkdir()
@@ -225,7 +238,8 @@ def test_version_1_stays_readable(fresh):
         db.executescript((CASES / "history-v1.sql").read_text())
     for _ in range(2):
         found = fresh.findings(2)
-        assert list(found) == ["switch_lost", "link_flapping", "errors"]
+        assert list(found) == ["switch_lost", "link_flapping", "errors", "muted"]
+        assert found["muted"] == ["host3 mlx5_0 until 2026-05-31 02:00:00: firmware"]
         assert "3 outages in 24 h" in found["link_flapping"][0]
         assert "port_rcv_errors +50000 in 30 s" in found["errors"][0]
         for day in "2026-05-29", "2026-05-31":
@@ -233,3 +247,15 @@ def test_version_1_stays_readable(fresh):
                                   "--until", "00:02")["flows"]
             assert flow["bits_per_second"] == pytest.approx(32e9, rel=0.001)
         fresh.record()
+
+
+def test_a_new_store_has_the_tables_of_an_upgraded_one(fresh):
+    """So a change of the schema needs a step of its own."""
+    sample = fresh.directory / "sample.db"
+    with contextlib.closing(sqlite3.connect(sample)) as db:
+        db.executescript((CASES / "history-v1.sql").read_text())
+    fresh.record()
+    fresh.record("--db", str(sample))
+    query = "SELECT sql FROM sqlite_master ORDER BY name"
+    with contextlib.closing(sqlite3.connect(sample)) as db:
+        assert db.execute(query).fetchall() == fresh.sql(query)

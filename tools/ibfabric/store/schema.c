@@ -9,9 +9,8 @@
  * rdma/ib_fabric.h. A fact that is not known is 0. clock_ms is on the fabric's
  * own clock, which never steps (see merge.h); all other times are Unix times.
  */
-const char schema_sql[] =
+static const char version_1[] =
 	"PRAGMA application_id = " NUMBER(SCHEMA_APPLICATION_ID) ";"
-	"PRAGMA user_version = " NUMBER(SCHEMA_VERSION) ";"
 
 	"CREATE TABLE setting (name TEXT PRIMARY KEY, value INT) WITHOUT ROWID;"
 
@@ -58,3 +57,5 @@ const char schema_sql[] =
 	" to_ms INT, coarse INT, data BLOB);"
 	"CREATE INDEX traffic_clock ON traffic (fabric, coarse, clock_ms);"
 	"CREATE INDEX traffic_time ON traffic (fabric, to_ms, from_ms);";
+
+const char * const schema_steps[SCHEMA_VERSION] = { version_1 };

@@ -7,6 +7,10 @@
 /* Once released, a version never changes: tests/tool/cases has a sample of each. */
 #define SCHEMA_VERSION		1
 
-extern const char schema_sql[];
+/*
+ * Step N makes version N + 1 of version N, and a writer takes those that are due.
+ * A reader cannot, so it must do without the tables of later steps.
+ */
+extern const char * const schema_steps[SCHEMA_VERSION];
 
 #endif

@@ -144,24 +144,27 @@ static void connect_to(const char *parameters, int flags, int patience_ms)
 	sqlite3_str_appendall(uri, parameters);
 	text = must(sqlite3_str_finish(uri));
 	if (succeeded(sqlite3_open_v2(text, &db, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-				      NULL)))
+				      NULL))) {
 		sqlite3_busy_timeout(db, patience_ms);
+		/* The service cannot write to /tmp. */
+		execute("PRAGMA temp_store = MEMORY");
+	}
 	sqlite3_free(text);
 }
 
-/* False for one that has no tables yet. */
-static bool check_version(void)
+/* 0 for one that has no tables yet. */
+static u64 check_version(void)
 {
 	u64 id = store_do("PRAGMA application_id"), version = store_do("PRAGMA user_version");
 
 	if (!id && !version && !store_do("SELECT count(*) FROM sqlite_master"))
-		return false;
-	if (id != SCHEMA_APPLICATION_ID)
+		return 0;
+	if (id != SCHEMA_APPLICATION_ID || !version)
 		fail("is not a history of ibfabric. It is left as it is");
 	else if (version > SCHEMA_VERSION)
 		fail(strf("has version %" PRIu64 ", and this ibfabric knows only %u: upgrade it",
 			  version, SCHEMA_VERSION));
-	return true;
+	return version;
 }
 
 /* Readers that may not write cannot help a writer that is just setting up the log's index. */
@@ -275,8 +278,9 @@ void store_write(void)
 		execute("COMMIT; PRAGMA auto_vacuum = INCREMENTAL");
 	use_log();
 	execute("BEGIN IMMEDIATE");
-	if (!check_version())
-		execute(schema_sql);
+	for (u64 version = check_version(); version < SCHEMA_VERSION; version++)
+		execute(strf("%s PRAGMA user_version = %" PRIu64, schema_steps[version],
+			     version + 1));
 }
 
 void store_close(void)
