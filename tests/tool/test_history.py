@@ -164,3 +164,46 @@ def test_a_recorder_that_has_stopped_is_a_finding(fabric):
     assert list(fabric.findings(1)) == ["history_stale"]
     fabric.reload(away=DAY)
     assert fabric.findings(0) == {}
+
+
+def test_a_fabric_that_comes_up_in_pieces_keeps_its_history():
+    """The observer's leaf is new, and gets its uplink only after the first records."""
+    topology = fat_tree(leaves=3)
+    old = [node.name for node in topology if node.name != "spine0"]
+    topology.link(topology.switch("annex", 4), topology.ca("watcher"))
+    topology.link("annex", "spine1")
+    fabric = Recorded(topology)
+    fabric.kill("annex", "watcher")
+    fabric.reload()
+    fabric.record()
+    fabric.kill("spine0")
+    fabric.record()
+
+    fabric.revive("annex", "watcher")
+    fabric.kill(*old)
+    fabric.reload()
+    fabric.record()
+    assert list(fabric.findings(3)) == ["fabric_missing"]
+    fabric.revive(*old)
+    for step in fabric.record, fabric.reload:
+        step()
+        assert list(fabric.findings(2)) == ["switch_lost"]
+
+
+def test_a_port_that_has_watched_two_fabrics_gives_up_neither(fabric):
+    """While a fabric is starting, only that port is known of it."""
+    topology = fat_tree()
+    for node in topology:
+        node.guid += 0 if node.name == "host0" else 1 << 40
+    other, db = Recorded(topology), ("--db", str(fabric.db))
+    other.reload(away=HOUR)
+    other.record(*db)
+    other.kill("spine0")
+    other.reload()
+    nodes, ports, other.nodes, other._ports = other.nodes, other._ports, {}, {}
+    other.fabric.update(STATUS="STATUS_STARTING", PORT_GUID=topology.port("host0").guid)
+    other.record(*db)
+    assert "is starting" in other.run("record", *db, "--retire-missing", status=1).stderr
+    other.nodes, other._ports, other.fabric["STATUS"] = nodes, ports, "STATUS_OK"
+    assert [finding["kind"] for finding in other.ask("check", *db, status=2)["findings"]] == [
+        "switch_lost", "fabric_missing"]

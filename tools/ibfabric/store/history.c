@@ -10,7 +10,8 @@ static struct merge merge_begin(struct fabric *f, const struct fabric_row *row)
 		.was = *row,
 		.now_ms = now_ms(),
 		.boot_ms = boot_ms(),
-		.same_run = row->last_ms && row->run_ms == f->start_time_ms,
+		.same_run = row->last_ms && row->run_ms == f->start_time_ms &&
+			    row->run_index == f->index,
 		.slots = row->slots,
 	};
 
@@ -176,6 +177,8 @@ void history_record(struct fabric *list, bool retire_missing)
 	for_each_fabric(f, list) {
 		struct fabric_row row = { .id = store_do("SELECT max(id) FROM fabric") + 1 };
 
+		if (retire_missing && f->status == IB_FABRIC_STATUS_STARTING)
+			die("%s is starting, and may be the one that is missing; try again", f->name);
 		for (size_t i = 0; i < count; i++)
 			row = all[i].live == f ? all[i].row : row;
 		record_fabric(f, &row);

@@ -4,7 +4,8 @@
 struct candidate {
 	struct match *stored;
 	struct fabric *live;
-	size_t shared;
+	size_t members, shared;		/* of @stored; those of them in @live */
+	bool running;
 };
 
 /* Members are switches, and the ports of other nodes: an adapter may be on two fabrics. */
@@ -13,32 +14,36 @@ static bool is_member(const struct port *p)
 	return node_is_switch(p->node) ? !p->num : p->peer || port_up(p);
 }
 
-/* 0 unless it is half of the smaller one: a few hosts may have moved. */
-static size_t count_shared(const struct fabric_row *row, const struct fabric *f)
+/* They share nothing unless it is half of the smaller one: a few hosts may have moved. */
+static struct candidate compare(struct match *stored, struct fabric *f)
 {
 	sqlite3_stmt *q = store_query("SELECT guid, num, port_guid FROM port JOIN node "
 				      "USING (fabric, guid) WHERE fabric = ? AND NOT forgotten AND "
 				      "CASE type WHEN ? THEN num = 0 ELSE slot END",
-				      row->id, IB_FABRIC_NODE_SWITCH);
-	size_t live = 0, stored = 0, shared = 0;
+				      stored->row.id, IB_FABRIC_NODE_SWITCH);
+	struct candidate pair = { .stored = stored, .live = f, .running = stored->live == f };
+	size_t live = 0;
 
 	for_each_fabric_port(p, f)
 		live += is_member(p);
-	for (; store_row(q); stored++) {
+	for (; store_row(q); pair.members++) {
 		const struct node *n = fabric_node(f, store_u64(q, 0));
 		const struct port *p = n ? node_port(n, store_u64(q, 1)) : NULL;
 
 		/* A fabric that is starting has only the port that watches it. */
-		shared += live ? p && is_member(p) : f->port_guid == store_u64(q, 2);
+		pair.shared += live ? p && is_member(p) : f->port_guid == store_u64(q, 2);
 	}
-	return 2 * shared >= MIN(live, stored) ? shared : 0;
+	if (2 * pair.shared < MIN(live, pair.members))
+		pair.shared = 0;
+	return pair;
 }
 
 static int best_first(const void *pa, const void *pb)
 {
 	const struct candidate *a = pa, *b = pb;
 
-	return cmp_u64(b->shared, a->shared) ?: cmp_u64(a->stored->row.id, b->stored->row.id) ?:
+	return cmp_u64(b->shared, a->shared) ?: b->running - a->running ?:
+	       cmp_u64(a->stored->row.id, b->stored->row.id) ?:
 	       cmp_u64(a->live->index, b->live->index);
 }
 
@@ -61,32 +66,50 @@ static struct fabric *running_on(struct fabric *list, const struct fabric_row *r
 	return NULL;
 }
 
+/*
+ * Even a running fabric goes to the stored one that knows most of it. One that came
+ * up in pieces may have begun a history of its own, and must return to the old one.
+ */
+static void match_by_members(struct match *all, size_t count, struct fabric *list)
+{
+	struct candidate *pairs = NULL;
+	size_t num_pairs = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		for_each_fabric(f, list)
+			*array_push(pairs, num_pairs) = compare(&all[i], f);
+		all[i].live = NULL;
+	}
+	sort(pairs, num_pairs, sizeof(*pairs), best_first);
+	for (size_t i = 0; i < num_pairs; i++) {
+		const struct candidate *pair = &pairs[i];
+		struct match *stored = pair->stored;
+
+		if (stored->live || !(pair->shared || pair->running))
+			continue;
+		if (!is_taken(all, count, pair->live))
+			stored->live = pair->live;
+		/* For good, so not on the evidence of a few ports. */
+		stored->joined = !stored->live &&
+				 (stored->joined || 2 * pair->shared > pair->members);
+	}
+	free(pairs);
+}
+
 struct match *fabrics_match(struct fabric *list, size_t *count)
 {
 	sqlite3_stmt *q = store_query(rows_sql(&fabric_table, "WHERE NOT retired"));
-	struct candidate *pairs = NULL;
 	struct match *all = NULL;
 	struct fabric_row row;
-	size_t num_pairs = 0;
+	bool all_running = true;
 
-	for (*count = 0; rows_next(q, &fabric_table, &row);)
-		*array_push(all, *count) = (struct match){ row, running_on(list, &row), false };
+	for (*count = 0; rows_next(q, &fabric_table, &row);) {
+		struct fabric *live = running_on(list, &row);
 
-	for (size_t i = 0; i < *count; i++) {
-		for_each_fabric(f, all[i].live ? NULL : list) {
-			struct candidate pair = { &all[i], f, count_shared(&all[i].row, f) };
-
-			*array_push(pairs, num_pairs) = pair;
-		}
+		*array_push(all, *count) = (struct match){ row, live, false };
+		all_running &= !!live;
 	}
-	sort(pairs, num_pairs, sizeof(*pairs), best_first);
-	for (size_t i = 0; i < num_pairs && pairs[i].shared; i++) {
-		struct match *stored = pairs[i].stored;
-
-		if (!stored->live && !is_taken(all, *count, pairs[i].live))
-			stored->live = pairs[i].live;
-		stored->joined = !stored->live;
-	}
-	free(pairs);
+	if (!all_running)
+		match_by_members(all, *count, list);
 	return all;
 }

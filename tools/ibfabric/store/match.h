@@ -9,7 +9,7 @@
 struct match {
 	struct fabric_row row;
 	struct fabric *live;		/* or NULL */
-	bool joined;			/* with no @live: its members are in another's */
+	bool joined;			/* with no @live: most of its members are in another's */
 };
 
 /* A malloc()ed array of all stored fabrics that are not retired. @list has its ports. */
