@@ -191,8 +191,9 @@ def test_a_leaf_that_answers_in_part_is_not_ok(bench, tmp_path, attribute, how, 
     assert check.returncode == 1
     assert re.findall(r"^warning.*\[(\w+)\]$", check.stdout, re.M) == [kind]
     assert "not seen" in status and "all " not in status
-    assert_after(tmp_path, [metrics] * 7, 'count by (kind) (ALERTS{alertstate="firing"})',
-                 {f'{{kind="{kind}"}}': 1})
+    alert = "NodeSilent" if kind == "node_silent" else "QueriesFailing"
+    assert_after(tmp_path, [metrics] * 7, 'count by (alertname) (ALERTS{alertstate="firing"})',
+                 {f'{{alertname="Infiniband{alert}"}}': 1})
 
     bench.rescan()
     assert bench.ibfabric("check").stdout == "OK: 4 switches, 4 CAs and 8 links\n"

@@ -4,11 +4,13 @@
 import json
 import re
 
+import pytest
 import yaml
 
 from bench import REPO
 from integration.host import run
 from integration.prom import RULES
+from integration.release import RELEASES
 
 CASES = RULES.with_name("ibfabric.test.yml")
 MANUAL = (REPO / "Documentation/prometheus.md").read_text()
@@ -25,6 +27,16 @@ def test_every_alert_has_a_case_and_is_in_the_manual():
     assert alerts
     assert [a for a in alerts if a not in CASES.read_text()] == []
     assert [a for a in alerts if f"`{a.removeprefix('Infiniband')}`" not in MANUAL] == []
+
+
+@pytest.mark.parametrize("commit", RELEASES)
+def test_the_names_of_a_release_are_kept(commit):
+    """Routes, silences and dashboards go by them."""
+    def names(text):
+        return set(re.findall(r"- (?:alert|record): (.*)", text))
+
+    released = names(run("git", "-C", REPO, "show", f"{commit}:{RULES.relative_to(REPO)}").stdout)
+    assert released and released - names(RULES.read_text()) == set()
 
 
 def test_the_queries_in_the_manual_parse(tmp_path):

@@ -14,6 +14,15 @@ def burst(fabric):
     fabric.port("host1")["GAINS"] = {"RCV_ERRORS": 5000}
 
 
+def bad_cable(fabric):
+    fabric.port("host1")["GAINS"] = {"RCV_ERRORS": 5000, "SYMBOL_ERROR": 5000}
+
+
+def hung_host(fabric):
+    fabric.lose("host3")
+    fabric.port("leaf1:2").update(STATE="PORT_ACTIVE", PEER_SILENT=True)
+
+
 def no_sm(fabric):
     for node in fabric.topology:
         for port in node.cabled():
@@ -27,6 +36,8 @@ def no_sm(fabric):
      'SwitchLost",severity="critical",name="leaf1"'),
     (lambda f: f.lose("host3"), 1, 'NodeLost",severity="warning",name="host3 mlx5_0"'),
     (burst, 1, 'PortErrors",severity="warning",name="host1 mlx5_0"'),
+    (bad_cable, 1, 'PortPhysicalErrors",severity="warning",name="host1 mlx5_0"'),
+    (hung_host, 1, 'NodeSilent",severity="warning",name="host3 mlx5_0"'),
     (no_sm, 2, 'CheckCritical",severity="critical",kind="no_sm"'),
     # Two findings with the same labels.
     (lambda f: f.fabric.update(SWEEP_TIME_MS=1, COUNTER_TIME_MS=1), 1,

@@ -55,15 +55,21 @@ static void check_errors(struct check *c)
 	for_each_checked_port(p, c) {
 		struct port_errors errors;
 		const char *text = NULL;
+		bool physical = false;
 
 		if (!port_linked(p) || !(p->counters || p->errors))
 			continue;
 		errors = port_errors(p, c->baseline);
-		for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
-			text = append(text, excess_str(c, p, &errors, &limits[i]));
-		if (text)
-			finding_item(group_finding(c, &group), NULL, p, "%s: %s", link_str(p),
-				     text);
+		for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
+			const char *excess = excess_str(c, p, &errors, &limits[i]);
+
+			text = append(text, excess);
+			physical |= excess && limits[i].physical;
+		}
+		if (!text)
+			continue;
+		finding_item(group_finding(c, &group), NULL, p, "%s: %s", link_str(p), text);
+		group.finding->items[group.finding->num_items - 1].physical = physical;
 	}
 	group_end(&group);
 }

@@ -26,8 +26,9 @@ void finding_item(struct finding *finding, const struct node *node, const struct
 	va_list ap;
 
 	va_start(ap, fmt);
-	*array_push(finding->items, finding->num_items) =
-		(struct finding_item){ port ? port->node : node, port, xvasprintf(fmt, ap) };
+	*array_push(finding->items, finding->num_items) = (struct finding_item){
+		.node = port ? port->node : node, .port = port, .text = xvasprintf(fmt, ap),
+	};
 	va_end(ap);
 }
 

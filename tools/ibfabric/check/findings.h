@@ -12,6 +12,7 @@ struct finding_item {
 	const struct node *node;
 	const struct port *port;
 	char *text;
+	bool physical;			/* of errors: some are of a kind that a cable causes */
 };
 
 struct finding {

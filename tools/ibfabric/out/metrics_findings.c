@@ -39,6 +39,8 @@ static char *labels_new(const struct finding *finding, const struct finding_item
 		p = put_text(p, strf(",fabric=\"%s\"", finding->fabric->name));
 	if (item && item->node)
 		p = put_subject(p, item);
+	if (item && item->physical)
+		p = put_text(p, ",cause=\"physical\"");
 	return must(strndup(labels, p - labels));
 }
 

@@ -25,6 +25,17 @@ groups:
           (infiniband:port:info and on (instance, uplink_guid) label_replace(
             infiniband_node_reachable{type="switch"} == 0, "uplink_guid", "$1", "guid", "(.*)"))
 
+      # For each lost node, the best state of the ports cabled to it. A node that
+      # is only hidden behind a lost switch has no such witness.
+      - record: infiniband:node_lost:witness_state
+        expr: |
+          max without (uplink_guid) (label_replace(
+            max without (guid, port, name, uplink, uplink_port, uplink_type) (
+              (infiniband:port:info and on (instance, uplink_guid) label_replace(
+                infiniband_node_reachable == 0, "uplink_guid", "$1", "guid", "(.*)"))
+              * on (instance, guid, port) group_left () (infiniband_port_state > 0)
+            ), "guid", "$1", "uplink_guid", "(.*)"))
+
       - record: infiniband:port_transmit_data_bytes:rate5m
         expr: |
           rate(infiniband_switch_port_transmit_data_bytes_total[5m])
@@ -48,7 +59,9 @@ groups:
             Switch {{ $labels.name }} is unreachable
 
       - alert: InfinibandNodeLost
-        expr: max without (instance, fabric, kind) (infiniband_finding{kind="node_lost"})
+        expr: |
+          max without (instance, fabric, kind) (infiniband_finding{kind="node_lost"}
+            unless on (instance, guid) infiniband:node_lost:witness_state > 1)
         for: 4m
         keep_firing_for: 10m
         labels: {severity: warning}
@@ -56,6 +69,26 @@ groups:
           summary: >-
             {{ $labels.name }} is unreachable; it was on
             {{ $labels.uplink }}[{{ $labels.uplink_port }}]
+
+      - alert: InfinibandNodeSilent
+        expr: |
+          max without (instance, fabric, kind) (
+            infiniband_finding{kind="node_silent"}
+            or (infiniband_finding{kind="node_lost"}
+              and on (instance, guid) infiniband:node_lost:witness_state > 1)
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            No answer comes over the link of {{ $labels.name }}[{{ $labels.port }}], though it is up
+
+      - alert: InfinibandDuplicateGuid
+        expr: max without (instance, fabric, kind) (infiniband_finding{kind="duplicate_guid"})
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: 'Two devices have one GUID, at {{ $labels.name }}; run "ibfabric check"'
 
       - alert: InfinibandLinkDown
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="link_down"})
@@ -102,8 +135,19 @@ groups:
             Link {{ $labels.name }}[{{ $labels.port }}] -
             {{ $labels.uplink }}[{{ $labels.uplink_port }}] is flapping
 
+      - alert: InfinibandPortPhysicalErrors
+        expr: |
+          max without (instance, fabric, kind, cause) (
+            infiniband_finding{kind="errors", cause="physical"})
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Physical errors on {{ $labels.name }}[{{ $labels.port }}]; check its cable to
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]
+
       - alert: InfinibandPortErrors
-        expr: max without (instance, fabric, kind) (infiniband_finding{kind="errors"})
+        expr: max without (instance, fabric, kind) (infiniband_finding{kind="errors", cause=""})
         for: 2m
         labels: {severity: warning}
         annotations:
@@ -111,11 +155,37 @@ groups:
             Too many errors on {{ $labels.name }}[{{ $labels.port }}]; check its cable to
             {{ $labels.uplink }}[{{ $labels.uplink_port }}]
 
+      - alert: InfinibandCounterSaturated
+        expr: max without (instance, fabric, kind) (infiniband_finding{kind="saturated"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            A counter of {{ $labels.name }}[{{ $labels.port }}] is full and hides
+            new errors; clear it with perfquery -R
+
+      - alert: InfinibandFabricTruncated
+        expr: max without (kind) (infiniband_finding{kind="truncated"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} sees only part of {{ $labels.fabric }}; raise max_ports'
+
+      - alert: InfinibandQueriesFailing
+        expr: |
+          sum without (guid, name, port, uplink, uplink_port) (
+            infiniband_finding{kind=~"ports_unread|partial|counters_unreadable|counters_unsent"}
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Devices give {{ $labels.instance }} no good answer; run "ibfabric check" there'
+
       # Every other finding of "ibfabric check", once for each kind.
       - alert: InfinibandCheckCritical
         expr: |
           max without (instance, fabric, guid, name, port, uplink, uplink_port) (
-            infiniband_finding{severity="critical", kind!="switch_lost"}
+            infiniband_finding{severity="critical", kind!~"switch_lost|duplicate_guid"}
           )
         for: 5m
         labels: {severity: critical}
@@ -126,7 +196,9 @@ groups:
         expr: |
           sum without (severity, guid, name, port, uplink, uplink_port) (
             infiniband_finding{severity=~"warning|unknown",
-              kind!~"node_lost|link_(down|stuck|degraded|flapping)|errors|offline"}
+              kind!~"node_(lost|silent)|link_(down|stuck|degraded|flapping)|errors|saturated",
+              kind!~"ports_unread|partial|counters_(unreadable|unsent)",
+              kind!~"truncated|offline|fabric_missing"}
           )
         for: 5m
         labels: {severity: warning}
@@ -150,12 +222,17 @@ groups:
             Link {{ $labels.name }}[{{ $labels.port }}] -
             {{ $labels.uplink }}[{{ $labels.uplink_port }}] went down and came back
 
+      # After a reload, only the history knows of a fabric that is offline.
       - alert: InfinibandFabricOffline
-        expr: infiniband_fabric_status{status="offline"} == 1
+        expr: |
+          infiniband_fabric_status{status="offline"} == 1
+          or infiniband_finding{kind="fabric_missing"}
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: '{{ $labels.instance }} has no working port on {{ $labels.fabric }}'
+          summary: >-
+            {{ $labels.instance }} has no working port on
+            {{ or $labels.fabric "a fabric that it used to watch" }}
 
       # node_exporter serves an old file for ever.
       - alert: InfinibandMetricsStale

@@ -67,6 +67,13 @@ tests:
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="saturated",severity="warning",guid="0x1",name="leaf1",port="5",uplink="gpu5",uplink_port="1"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="saturated",severity="warning",guid="0x1",name="leaf1",port="6",uplink="gpu6",uplink_port="1"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="duplicate_lid",severity="critical",guid="0x1",name="leaf1",port="7",uplink="gpu7",uplink_port="1"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="errors",severity="warning",guid="0x1",name="leaf1",port="9",uplink="gpu9",uplink_port="1",cause="physical"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="node_silent",severity="warning",guid="0x1",name="leaf1",port="10"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="duplicate_guid",severity="critical",guid="0x1",name="leaf1",port="11"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="ports_unread",severity="warning",guid="0x2",name="leaf2"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="ports_unread",severity="warning",guid="0x3",name="leaf3"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="truncated",severity="warning"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",kind="fabric_missing",severity="unknown"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="starting",severity="unknown"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="link_half_rate",severity="note"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="link_limited",severity="note"}', values: 1+0x10}
@@ -79,7 +86,14 @@ tests:
           - {labels: '{alertname="InfinibandLinkDegraded",severity="warning",port="2"}', value: 1}
           - {labels: '{alertname="InfinibandLinkFlapping",severity="warning",port="3"}', value: 1}
           - {labels: '{alertname="InfinibandPortErrors",severity="warning",port="4"}', value: 1}
-          - {labels: '{alertname="InfinibandCheckWarning",severity="warning",kind="saturated"}', value: 1}
+          - {labels: '{alertname="InfinibandCounterSaturated",severity="warning",port="5"}', value: 1}
+          - {labels: '{alertname="InfinibandCounterSaturated",severity="warning",port="6"}', value: 1}
+          - {labels: '{alertname="InfinibandPortPhysicalErrors",severity="warning",port="9"}', value: 1}
+          - {labels: '{alertname="InfinibandNodeSilent",severity="warning",port="10"}', value: 1}
+          - {labels: '{alertname="InfinibandDuplicateGuid",severity="critical",port="11"}', value: 1}
+          - {labels: '{alertname="InfinibandQueriesFailing",severity="warning",kind="ports_unread"}', value: 1}
+          - {labels: '{alertname="InfinibandFabricTruncated",severity="warning"}', value: 1}
+          - {labels: '{alertname="InfinibandFabricOffline",severity="critical",kind="fabric_missing"}', value: 1}
           - {labels: '{alertname="InfinibandCheckWarning",severity="warning",kind="starting"}', value: 1}
           - {labels: '{alertname="InfinibandCheckCritical",severity="critical",kind="duplicate_lid"}', value: 1}
           - {labels: '{alertname="InfinibandLinksAtHalfRate",severity="info"}', value: 1}
