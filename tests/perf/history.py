@@ -115,7 +115,7 @@ class Busy(Recorded):
 
 
 def typical(runs: list[Usage]) -> Usage:
-    return Usage(*map(median, zip(*runs)))
+    return Usage(*(median(column) for column in zip(*runs)))
 
 
 def compare_with_metrics(fabric: Busy, report: Report) -> None:
@@ -125,7 +125,7 @@ def compare_with_metrics(fabric: Busy, report: Report) -> None:
         records += fabric.live(TICK)
         metrics.append(fabric.measure("metrics", "--output", str(fabric.directory / "prom")))
     record, peer = typical(records), typical(metrics)
-    worst = Usage(*map(max, zip(*records)))
+    worst = Usage(*(max(column) for column in zip(*records)))
     report.figure("`metrics`", peer, f"{duration(peer.wall)} in all")
     report.target("`record`", record, "no longer than `metrics`", record.cpu <= peer.cpu,
                   f"{duration(record.wall)} in all")
