@@ -178,7 +178,7 @@ void history_record(struct fabric *list, bool retire_missing)
 		struct fabric_row row = { .id = store_do("SELECT max(id) FROM fabric") + 1 };
 
 		if (retire_missing && f->status == IB_FABRIC_STATUS_STARTING)
-			die("%s is starting, and may be the one that is missing; try again", f->name);
+			die("%s is starting, and may be the missing one; try again", f->name);
 		for (size_t i = 0; i < count; i++)
 			row = all[i].live == f ? all[i].row : row;
 		record_fabric(f, &row);

@@ -76,8 +76,11 @@ static void match_by_members(struct match *all, size_t count, struct fabric *lis
 	size_t num_pairs = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		for_each_fabric(f, list)
-			*array_push(pairs, num_pairs) = compare(&all[i], f);
+		for_each_fabric(f, list) {
+			struct candidate pair = compare(&all[i], f);
+
+			*array_push(pairs, num_pairs) = pair;
+		}
 		all[i].live = NULL;
 	}
 	sort(pairs, num_pairs, sizeof(*pairs), best_first);
