@@ -50,7 +50,9 @@ class Chaos:
         self.steps = 0
         self.done: Counter[str] = Counter()
         self.events: Counter[str] = Counter()
-        self.topology = marked(fat_tree(3, 2, 1, radix=3))
+        self.topology = fat_tree(3, 2, 1, radix=3)
+        self.topology.ca("xdr", 2)
+        marked(self.topology)
         for node in self.topology:
             node.pma = self.dice.choice(["basic", "no-ietf", "extended", "additional"])
         self.subnet = bench.start(self.topology)
@@ -61,12 +63,12 @@ class Chaos:
         self._slandered: set[Port] = set()  # not seen since a device lied
         self._mute = self._lying = False
         self._faults = [self.calm, self.loss, self.disorder, self.busy, self.dead_pma,
-                        self.redirect, self.silence, self.silent_route, self.no_sm, self.lies]
-        self._faults.append(self.slow_switch)
+                        self.redirect, self.silence, self.silent_route, self.slow_switch,
+                        self.no_sm, self.lies]
         self._changes = [*self.recabling.changes, self.count, self.move_lids, self.rescan]
         self._decks: dict[str, list[Callable[[], str]]] = defaultdict(list)
         drills = Drills(bench, self.dice, self._converge)
-        self.drills = [drills.bad_cable, drills.power_cycle]
+        self.drills = [drills.bad_cable, drills.power_cycle, drills.planes]
         bench.load(**PARAMETERS | PATIENT)  # type: ignore[arg-type]
         self._converge()
         _require([e for e in summary(bench.events()) if e != "ready"], "events at the start")
@@ -232,7 +234,8 @@ class Chaos:
         after, missing = in_reach(self.topology), []
         for node in self.topology:
             was, now = (any(port.node is node for port in ports) for ports in (before, after))
-            told = [e["IB_EVENT"] for e in events if e["IB_EVENT"].startswith("node_") and
+            told = [e["IB_EVENT"] for e in events
+                    if e["IB_EVENT"] in ("node_lost", "node_found") and
                     int(e["IB_NODE_GUID"], 16) == node.guid]
             story = ["node_found", "node_lost"] * (len(told) + 1)
             if told != story[was:was + len(told)] or len(told) % 2 != (was != now):

@@ -1,19 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0
 """Outages whose number and cause are known, while the module's timers and traps run.
 
-A drill needs a fat tree that is whole, and leaves it so.
+A drill needs a fat tree that is whole, with a spare CA "xdr" of two ports, and leaves it so.
 """
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from . import wire
 from .scenario import Bench
 from .topology import Node, Port
+from .traffic import Hook
+from .truth import MARK, news
 from .util import wait_for
 
 # Seconds: too short for any pass to see, or long enough for some
 PAUSES = 0, 0, 0.1, 0.6
+
+
+def share_address(bench: Bench, adapter: Node) -> Hook:
+    """Make its ports planes. ibsim gives each a LID; all show the first's, which gets packets."""
+    lid = bench.subnet.lid(adapter[1]).to_bytes(2, "big")
+    for plane in adapter.ports.values():
+        plane.guid = adapter[1].guid
+    return bench.mads.rewrite(lambda x: x.data.__setitem__(slice(16, 18), lid), node=adapter,
+                              mgmt_class=wire.SMP, attribute=wire.PORT_INFO)
 
 
 class Drills:
@@ -79,3 +91,35 @@ class Drills:
         assert told == ["switch_lost"] * len(uplinks), told
         assert all(now - then <= 1 for now, then in zip(counts, before)), f"{before}, {counts}"
         return leaf.name
+
+    def planes(self) -> str:
+        """The adapter takes two hosts' places for a while, and loses a plane now and then."""
+        bench, subnet, adapter = self.bench, self.bench.subnet, self.bench.topology["xdr"]
+        places, planes = [leaf[1] for leaf in self.leaves], list(adapter.ports.values())
+        hosts = [place.peer for place in places]
+        outages = self.dice.randint(1, 3)
+
+        def recable(ends: Sequence[Port | None]) -> None:
+            with subnet.change():
+                for place, end in zip(places, ends):
+                    subnet.pull(place)
+                    subnet.plug(place, end)
+
+        recable(planes)
+        with share_address(bench, adapter):
+            for plane in planes:
+                plane.counters[MARK] += 10
+            news(bench, rescans=2)
+            before = self._counts(planes)
+            for _ in range(outages):
+                subnet.pull(planes[1])
+                assert news(bench) == [f"link_down {self.leaves[1].name} xdr"]
+                subnet.plug(planes[1])
+                assert news(bench) == [f"link_up {self.leaves[1].name} xdr"]
+            assert self._counts(planes) == [before[0], before[1] + outages]
+            assert [bench.counters(p)[MARK] for p in planes] == [p.counters[MARK] for p in planes]
+            assert bench.read("counter_failures") == "0"
+        recable(hosts)
+        self.converge()
+        bench.events()
+        return f"{outages} times"

@@ -18,7 +18,8 @@ class Recabling:
     def __init__(self, subnet: Subnet, dice: random.Random) -> None:
         self.subnet, self.topology, self.dice = subnet, subnet.topology, dice
         self.observer = self.topology.default_port()
-        self.others = [node for node in self.topology if node is not self.observer.node]
+        self.others = [node for node in self.topology
+                       if node is not self.observer.node and node.cabled()]
         self.cables = [link for link in self.topology.links() if self.observer not in link]
         self.touched: set[Port] = set()
         self.changes = [self.pull, self.plug, self.flap, self.swap, self.kill, self.repair,

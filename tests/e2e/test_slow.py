@@ -44,3 +44,12 @@ def test_a_slow_switch_that_is_being_read_holds_up_no_event(bench):
         wait_for(lambda: last.hits, "the last port's turn")
         subnet.pull("host1")
         assert_told(bench, "link_down leaf0:2", "node_lost host1")
+
+
+def test_a_slow_leaf_with_many_uplinks_is_found_and_never_lost(bench):
+    bench.start(marked(fat_tree(2, 16, 1, radix=17)))
+    bench.mads.slow_cpu(0.15, node="leaf1")
+    bench.load(sweep_interval_ms=0, counter_interval_ms=0, traps=False, sysfs_detail="nodes")
+    assert (bench.read("switch_count"), bench.read("ca_count")) == ("18", "2")
+    assert news(bench) == ["ready"]
+    assert bench.read("status") == "ok"

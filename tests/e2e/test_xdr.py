@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from bench import star, wire
+from bench import star
+from bench.drills import share_address
 from bench.truth import MARK, marked, news
 
 pytestmark = pytest.mark.kernels("6.12")
@@ -17,13 +18,8 @@ def test_every_plane_has_counters_and_a_lost_one_is_no_lost_host(bench):
     for _ in range(4):
         topology.link("switch0", host, width="1X", speed="XDR")
     subnet = bench.start(marked(topology))
-    # ibsim gives each port a LID. All show the first one's, so that plane gets their packets.
-    lid = subnet.lid(host[1]).to_bytes(2, "big")
-    bench.mads.rewrite(lambda x: x.data.__setitem__(slice(16, 18), lid), node=host,
-                       mgmt_class=wire.SMP, attribute=wire.PORT_INFO)
+    share_address(bench, host)
     planes = list(host.ports.values())
-    for plane in planes:
-        plane.guid = host[1].guid
 
     bench.load_idle()
     assert bench.read("counter_failures") == "0"

@@ -39,6 +39,7 @@ struct fake_port {
 	struct fake_port *last_peer;
 	u8 num, state, width, speed;
 	u16 lid;
+	bool training;			/* while it is down */
 	bool deaf;			/* SMPs sent out of it are lost */
 	bool mute;			/* its PortInfo is never answered */
 	u64 xmit_data, link_downed;

@@ -49,7 +49,7 @@ static void port_info(const struct fake_port *port, const struct fake_port *entr
 	/* A port that is down goes on reporting a rate. */
 	data[31] = widths[port->width];
 	data[32] = 0x70 | port->state;
-	data[33] = port->state == 1 ? 0x20 : 0x50;
+	data[33] = port->state > 1 ? 0x50 : port->training ? 0x40 : 0x20;
 	data[35] = speeds[port->speed].basic << 4 | 0x07;
 	if (extended) {
 		data[62] = speeds[port->speed].ext << 4 | 0x03;

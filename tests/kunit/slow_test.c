@@ -69,24 +69,65 @@ static void a_sweep_tells_what_it_found_elsewhere(struct kunit *test)
 	expect_early_loss(rig, &r, r.host[1]);
 }
 
+static void its_reports_keep_no_pass_from_ending(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct row r = row_discover(rig);
+	struct fake_node *host = add_behind(rig, P(r.slow, RADIX - 1), IB_FABRIC_NODE_CA, 1);
+	int i;
+
+	rig_sweep(rig, RIG_QUIET);
+	rig_round(rig, RIG_QUIET);
+	for (i = 0; i < 5; i++)
+		fake_flap(P(host, 1));
+	atomic64_set(&rig->schedule.rescan_asked, 1);
+	for (i = 0; i < 1000 && !atomic64_read(&rig->schedule.rescan_done); i++) {
+		rig_trap(rig, r.slow);
+		rig_wait(rig, 100);
+		rig_step(rig);
+	}
+	KUNIT_EXPECT_EQ(test, atomic64_read(&rig->schedule.rescan_done), 1);
+	KUNIT_EXPECT_GE(test, facts_of(rig, P(host, 1))->link_down_count, 4);
+	rig_run(rig);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, P(host, 1))->link_down_count, 5);
+}
+
+static const struct fake_node *stalled;
+
+/* It answers nothing until a query waits long for it. */
 static bool count_long_waits(struct rig *rig, struct ibf_query *q)
 {
 	rig->budget += q->lag_ms == IBF_MAX_LAG;
-	return q->node != rig_node(rig, rig->fake.nodes[1]) || rig->budget;
+	return q->node != rig_node(rig, stalled) || rig->budget;
 }
 
-/* Leaf 1 answers nothing until a query waits long for it. */
-static void a_stalled_switch_is_waited_for_on_its_last_route(struct kunit *test)
+static void expect_waited_for(struct rig *rig, const struct fake_node *node, unsigned int refresh_s)
+{
+	stalled = node;
+	rig->budget = 0;
+	rig->tamper = count_long_waits;
+	rig_sweep(rig, refresh_s);
+	CHECK(rig, rig->budget == 1 && !rig->nr_events, "%u long waits, %u events", rig->budget,
+	      rig->nr_events);
+	rig_sweep(rig, RIG_QUIET);
+	verify_healthy(rig);
+}
+
+static void a_stalled_node_is_waited_for_on_its_last_way(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 
-	tree_discover(rig);
-	rig->tamper = count_long_waits;
-	rig_sweep(rig, RIG_QUIET);
-	KUNIT_EXPECT_EQ(test, rig->budget, 1);
-	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
-	rig_sweep(rig, RIG_QUIET);
-	verify_healthy(rig);
+	for_each_seed(rig) {
+		struct tree t = tree_discover(rig);
+		unsigned int i;
+
+		expect_waited_for(rig, t.leaf[1], RIG_QUIET);
+		/* Both spines look at once. */
+		for (i = 0; i < 2; i++)
+			rig_port(rig, P(t.spine[i], 2))->work.looked_last = false;
+		expect_waited_for(rig, t.leaf[1], RIG_REFRESH);
+		expect_waited_for(rig, t.host[3], RIG_REFRESH);
+	}
 }
 
 static struct rig_flight *long_wait(struct rig *rig)
@@ -124,7 +165,8 @@ static struct kunit_case slow_cases[] = {
 	KUNIT_CASE(its_report_holds_up_no_other),
 	KUNIT_CASE(the_way_through_it_is_read_first),
 	KUNIT_CASE(a_sweep_tells_what_it_found_elsewhere),
-	KUNIT_CASE(a_stalled_switch_is_waited_for_on_its_last_route),
+	KUNIT_CASE(its_reports_keep_no_pass_from_ending),
+	KUNIT_CASE(a_stalled_node_is_waited_for_on_its_last_way),
 	KUNIT_CASE(no_commit_waits_for_a_stalled_switch),
 	{}
 };

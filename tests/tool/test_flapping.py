@@ -12,13 +12,18 @@ GPU = [f"leaf{i}:6" for i in range(4)]
 
 
 class Story(Replay):
-    """Events as the ABI page gives them, over the last ten hours. gpu has four adapters."""
+    """Events as the ABI page gives them, over the last ten hours. gpu has four links."""
 
-    def __init__(self):
-        topology = fat_tree(leaves=4, hosts_per_leaf=3)
-        for i, port in enumerate(GPU):
-            topology.link(port, topology.ca(f"gpu{i}", description=f"gpu mlx5_{i}".encode()))
+    def __init__(self, planes=1):
+        topology = fat_tree(leaves=4, hosts_per_leaf=3, radix=8)
+        adapters = [topology.ca(f"gpu{i}", planes, description=f"gpu mlx5_{i}".encode())
+                    for i in range(4 // planes)]
+        ends = [port for adapter in adapters for port in adapter.ports.values()]
+        for port, end in zip(GPU, ends):
+            topology.link(port, end)
         super().__init__(topology)
+        for end in ends:
+            self.port(end).update(GUID=end.node[1].guid)
         self.fabric["START_TIME_MS"] = self.now = int(time.time() - 10 * 3600) * 1000
         self.seq = 0
 
@@ -148,6 +153,32 @@ def test_a_link_that_never_reached_active(story, tmp_path):
     assert_after(tmp_path, [Metrics(story.run("metrics").stdout)] * 2,
                  'count by (name, port) (ALERTS{alertname="InfinibandLinkFlapping"})',
                  {'{name="leaf2",port="1"}': 1})
+
+
+def test_a_link_whose_far_end_was_never_seen(story, tmp_path):
+    leaf = story.topology["leaf2"]
+    for port, peer in (7, {}), (8, {"PEER_GUID": 0x2c9030000dead, "PEER_PORT": 1}):
+        story.port(leaf[port])["LINK_DOWN_COUNT"] = 40
+        story.tell("LINK_FLAP", NODE_GUID=leaf.guid, PORT=port, FLAPS=40, **peer)
+    # Port 8's were with a host that has been forgotten since.
+    assert story.findings(1) == {"link_flapping": ["leaf2:7: 40 outages in 24 h, 40 in 12 h"]}
+    assert story.listed() == [40]
+    assert_after(tmp_path, [Metrics(story.run("metrics").stdout)] * 2,
+                 'count by (name, port) (ALERTS{alertname="InfinibandLinkFlapping"})',
+                 {'{name="leaf2",port="7"}': 1})
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+@pytest.mark.parametrize("adapters", [1, 2])
+def test_the_planes_of_a_bad_cable_are_no_reboot_and_one_finding(adapters, wrapped):
+    story = Story(planes=4 // adapters)
+    for _ in range(3):
+        story.bounce(*GPU[:4 // adapters])
+        if adapters > 1:
+            story.reboot_gpu()
+    if wrapped:
+        story.wrap()
+    assert (story.flapping(), story.listed()) == (GPU[:1], [3])
 
 
 def test_a_lid_seen_twice_while_all_changes_is_no_duplicate(story, monkeypatch):

@@ -76,8 +76,10 @@ static void check_flapping(struct check *c)
 	size_t count = 0;
 
 	for_each_fabric_port(p, c->fabric) {
-		if (link_listed(p) && outages_flapping(&outages[port_index(p)]))
-			*array_push(found, count) = (struct flapper){ p, outages[port_index(p)] };
+		const struct outages *o = &outages[port_index(p)];
+
+		if (outages_listed(p, o) && outages_flapping(o))
+			*array_push(found, count) = (struct flapper){ p, *o };
 	}
 	sort(found, count, sizeof(*found), worst_first);
 	for (size_t i = 0; i < count; i++)

@@ -42,12 +42,14 @@ static int worst_first(const void *pa, const void *pb)
 }
 
 /* With NODES, each of their links is shown from their own side. */
-static bool shown_from(const struct port *p, const struct node_set *named)
+static bool shown_from(const struct port *p, const struct node_set *named,
+		       const struct outages *outages)
 {
+	bool listed = outages ? outages_listed(p, &outages[port_index(p)]) : link_listed(p);
+
 	if (!named)
-		return link_listed(p);
-	return node_set_has(named, p) &&
-	       (link_listed(p) || (p->peer && !node_set_has(named, p->peer)));
+		return listed;
+	return node_set_has(named, p) && (listed || (p->peer && !node_set_has(named, p->peer)));
 }
 
 static size_t find_rows(struct fabric *list, int argc, char **argv, struct link_row **rows)
@@ -62,7 +64,8 @@ static size_t find_rows(struct fabric *list, int argc, char **argv, struct link_
 			for_each_port(p, set.nodes[i]) {
 				struct link_row row = { .port = p };
 
-				if (p->node->fabric != f || !shown_from(p, argc ? &set : NULL))
+				if (p->node->fabric != f ||
+				    !shown_from(p, argc ? &set : NULL, outages))
 					continue;
 				row.slow = link_slowness(p);
 				row.last_24h = outages ? outages[port_index(p)].last_24h : 0;

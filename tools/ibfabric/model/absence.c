@@ -3,6 +3,7 @@
 
 #include "model/absence.h"
 #include "model/lookup.h"
+#include "model/planes.h"
 
 /* A host that shuts down takes its links down one by one, */
 #define FALLING_MS	(2 * 60 * 1000)
@@ -84,12 +85,13 @@ static void come_back(struct box *box, u64 ms)
 	box->away = false;
 }
 
-/* The end of a link event that is no switch. */
+/* The end of a link event that is no switch. Planes fall together, being one cable. */
 static const struct port *host_end(const struct fabric *f, const struct event *e)
 {
 	const struct node *n = fabric_node(f, e->peer_guid);
+	const struct port *p = n && !node_is_switch(n) ? node_port(n, e->peer_port) : NULL;
 
-	return n && !node_is_switch(n) ? node_port(n, e->peer_port) : NULL;
+	return p ? first_plane(p) : NULL;
 }
 
 enum fate { UNTOLD, UP, DOWN };
@@ -123,8 +125,12 @@ static void count_host_links(struct absences *a, const struct fabric *f, u8 *fat
 		if (p)
 			fates[port_index(p)] = UP;
 	}
+	for_each_fabric_port(p, f) {
+		if (port_linked(p))
+			fates[port_index(first_plane(p))] = UP;
+	}
 	for_each_fabric_port(p, f)
-		box_of(a, p->node)->links += fates[port_index(p)] || port_linked(p);
+		box_of(a, p->node)->links += fates[port_index(p)] == UP;
 }
 
 struct absences *absences_find(const struct fabric *f)

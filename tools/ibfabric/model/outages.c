@@ -3,6 +3,7 @@
 #include "model/excuse.h"
 #include "model/link.h"
 #include "model/outages.h"
+#include "model/planes.h"
 
 struct tally {
 	const struct fabric *fabric;
@@ -71,7 +72,8 @@ static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 		if (!ends[i])
 			continue;
 		t->in_ring[port_index(ends[i])] += e->earlier ? 0 : outages_in(e);
-		if (!away && !outage_excused(ends[i], e))
+		/* What a port had with a peer that it no longer knows went with that peer. */
+		if (!away && (ends[i]->peer || !e->peer_guid) && !outage_excused(ends[i], e))
 			blame(&t->blamed[port_index(ends[i])], outages_in(e),
 			      age_in_period(t->fabric, e->time_ms));
 	}
@@ -95,7 +97,7 @@ static void add_evidence(const struct tally *t, struct reboots *r, const struct 
 	bool is_switch = node_is_switch(p->node);
 	u32 count = is_switch ? p->switch_down_count : forgotten(t, p);
 
-	if (port_linked(p) && (!is_switch || node_is_switch(p->peer->node)))
+	if (port_linked(p) && (is_switch ? node_is_switch(p->peer->node) : first_plane(p) == p))
 		r->count = r->links++ ? MIN(r->count, count) : count;
 }
 
@@ -119,6 +121,8 @@ static void count_forgotten(struct tally *t)
 	for_each_fabric_port(p, f) {
 		u32 count = forgotten(t, p), reboots = reboots_at(t, all, p);
 
+		if (!p->peer)
+			continue;
 		if (port_cabled(p))
 			reboots = MAX(reboots, reboots_at(t, all, p->peer));
 		if (port_acked_ms(p) < t->known_from_ms)
@@ -126,6 +130,30 @@ static void count_forgotten(struct tally *t)
 			      age_in_period(f, f->start_time_ms));
 	}
 	free(all);
+}
+
+static bool is_worse(const struct outages *a, const struct outages *b)
+{
+	return (cmp_u64(outages_flapping(a), outages_flapping(b)) ?:
+		cmp_u64(a->last_24h, b->last_24h) ?: cmp_u64(a->all, b->all)) > 0;
+}
+
+/* The worst plane stands for its cable. */
+static void fold_planes(const struct fabric *f, struct outages *blamed)
+{
+	for_each_fabric_port(p, f) {
+		const struct port *worst = first_plane(p);
+
+		if (node_is_switch(p->node) || !port_cabled(p) || !blamed[port_index(p)].all)
+			continue;
+		for_each_port(q, p->node) {
+			if (ports_one_address(p, q) &&
+			    is_worse(&blamed[port_index(q)], &blamed[port_index(worst)]))
+				worst = q;
+		}
+		if (worst != p)
+			blamed[port_index(p)] = blamed[port_index(p->peer)] = (struct outages){};
+	}
 }
 
 static bool had_outages(const struct fabric *f)
@@ -174,6 +202,7 @@ struct outages *fabric_outages(const struct fabric *f)
 	t.known_from_ms = find_last_gap(f);
 	if (t.known_from_ms)
 		count_forgotten(&t);
+	fold_planes(f, t.blamed);
 
 	free(ends);
 	free(t.in_ring);
@@ -184,6 +213,11 @@ struct outages *fabric_outages(const struct fabric *f)
 bool outages_flapping(const struct outages *o)
 {
 	return o->last_12h >= 3 || o->last_24h >= 5;
+}
+
+bool outages_listed(const struct port *p, const struct outages *o)
+{
+	return link_listed(p) || (!p->peer && o->all);
 }
 
 bool link_flapped(const struct port *p, const struct outages *o)

@@ -13,6 +13,8 @@ struct outages {
 struct outages *fabric_outages(const struct fabric *f);
 /* Often enough for a finding. */
 bool outages_flapping(const struct outages *o);
+/* Where a link's outages are shown. One that never stays up may have no known far end. */
+bool outages_listed(const struct port *p, const struct outages *o);
 /* A link that went down once and stayed there is merely down. */
 bool link_flapped(const struct port *p, const struct outages *o);
 

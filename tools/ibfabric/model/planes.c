@@ -10,6 +10,17 @@ static unsigned int count_cabled(const struct port *end)
 	return count;
 }
 
+const struct port *first_plane(const struct port *p)
+{
+	if (node_is_switch(p->node))
+		return p;
+	for_each_port(q, p->node) {
+		if (ports_one_address(q, p))
+			return q;
+	}
+	return p;
+}
+
 static bool like_adapter(const struct port *a, const struct port *b)
 {
 	return b && !node_is_switch(b->node) && a->node->device_id == b->node->device_id &&

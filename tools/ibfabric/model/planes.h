@@ -12,6 +12,8 @@ struct planes {
 	u8 lost;			/* down or never seen; not those to a lost switch */
 };
 
+/* Of the planes that an end node's port @p is one of, the first. Any other port is its own. */
+const struct port *first_plane(const struct port *p);
 /* Of the cable that the link at @p is part of. Any other link to an end node is one plane. */
 struct planes link_planes(const struct port *p);
 

@@ -287,6 +287,7 @@ static void diff_flaps(struct diff *d, const struct cable *cable, bool is_new)
 {
 	struct ibf_event *event;
 	struct ibf_port *port;
+	bool unread = false;
 	s32 flaps = 0;
 	int i;
 
@@ -297,12 +298,12 @@ static void diff_flaps(struct diff *d, const struct cable *cable, bool is_new)
 	}
 
 	for_each_end(port, cable, i) {
-		/* The link may well be down: it has not been read since the counter was. */
-		if (port->work.triggered || port->work.want || port->work.busy)
-			return;
+		unread |= port->work.triggered || port->work.want || port->work.busy;
 		flaps = max(flaps, port->history.outages.untold);
 	}
-	if (!flaps)
+	/* If the link has not been read since the counter was, its last outage may still last. */
+	flaps -= unread;
+	if (flaps <= 0)
 		return;
 
 	note_change(d, cable);

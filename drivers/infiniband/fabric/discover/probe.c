@@ -47,7 +47,7 @@ bool ibf_probe_is_far(const struct ibf_probe *p)
 	return steps[p->step].far;
 }
 
-/* A switch that has stalled is waited for as long as a slow one, before it is lost. */
+/* A node that has stalled is waited for as long as a slow one, before it is lost. */
 bool ibf_probe_lingers(const struct ibf_probe *p)
 {
 	return p->step == STEP_LAST_LOOK && p->last_chance;
@@ -456,6 +456,7 @@ bool ibf_probe_answer(struct ibf_probe *p, const struct ibf_query *q)
 	case STEP_LOOK:
 	case STEP_LAST_LOOK:
 		answer_look(p, result, data);
+		p->port->work.unanswered = p->look == IBF_UNANSWERED;
 		p->look_ms = q ? q->late_ms : 0;
 		p->last_chance = p->step == STEP_LOOK && result == IBF_TIMEOUT &&
 				 ibf_route_is_only_way(p->sweep->topo, p->port);

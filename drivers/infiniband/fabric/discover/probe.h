@@ -40,7 +40,7 @@ struct ibf_probe_end {
  * @far_busy: something at the far end says only that it is busy
  * @far_slow: the far end's answers came so far apart that it may have been replaced
  * @unstable: the link or its far end changed between two queries
- * @last_chance: the look failed, and a switch is lost if the next one does
+ * @last_chance: the look failed, and a node is lost if the next one does
  * @look_ms: how long the answer to the look took, if it was late
  * @attr: what @step asks for just now
  * @peer: who is at the far end

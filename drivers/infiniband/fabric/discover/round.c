@@ -133,7 +133,7 @@ static bool is_polled(const struct ibf_port *port)
 {
 	if (!port->num)
 		return port->node->view.facts.extra.switch_info.enhanced_port0;
-	return port->view.facts.peer || ibf_state_is_up(port->view.facts.state);
+	return port->view.facts.peer || port->had_cable;
 }
 
 /* LID-routed packets cross only ACTIVE links. */

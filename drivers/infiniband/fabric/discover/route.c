@@ -35,20 +35,39 @@ bool ibf_route_passes(const struct ibf_node *node, const struct ibf_port *port)
 	return node->route.via;
 }
 
-/* Would a switch be lost if @port fell silent? */
+static bool is_behind(const struct ibf_node *node, const struct ibf_node *gate)
+{
+	while (node != gate && node->route.via)
+		node = node->route.via->node;
+	return node == gate;
+}
+
+/* Looks through several cables of one switch may be failing at the same time. */
+static bool is_a_way(const struct ibf_port *port)
+{
+	return ibf_port_leads_on(port) && !(port->work.busy && port->work.unanswered);
+}
+
+/* Would a switch, or a host's port, be lost if @port fell silent? */
 bool ibf_route_is_only_way(const struct ibf_topology *topo, const struct ibf_port *port)
 {
+	const struct ibf_node *far;
 	struct ibf_node *node;
 	struct ibf_port *in;
 
-	if (!ibf_port_leads_on(port) || port->peer->node->route.via != port)
+	if (!ibf_port_leads_on(port))
+		return false;
+	if (!ibf_port_is_visited(port->peer))
+		return true;
+	far = port->peer->node;
+	if (is_behind(port->node, far))
 		return false;
 	list_for_each_entry(node, &topo->routed, route.entry) {
-		if (!ibf_route_passes(node, port))
+		if (!is_behind(node, far))
 			continue;
 		ibf_for_each_port(in, node)
-			if (in->linked && in->peer != port && ibf_port_leads_on(in->peer) &&
-			    !ibf_route_passes(in->peer->node, port))
+			if (in->linked && in->peer != port && is_a_way(in->peer) &&
+			    !is_behind(in->peer->node, far))
 				return false;
 	}
 	return true;

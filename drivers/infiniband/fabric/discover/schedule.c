@@ -298,8 +298,9 @@ static bool try_end_rescan(struct ibf_schedule *s)
 {
 	struct ibf_progress *p = &s->progress;
 
-	if (p->rescan != IBF_RESCAN_COUNTED || p->uncommitted ||
-	    !list_empty(&s->sweep.triggers[false]))
+	if (p->rescan == IBF_RESCAN_COUNTED && list_empty(&s->sweep.triggers[false]))
+		p->rescan = IBF_RESCAN_FOLLOWING;
+	if (p->rescan != IBF_RESCAN_FOLLOWING || p->uncommitted)
 		return false;
 	p->rescan = IBF_RESCAN_IDLE;
 	atomic64_set_release(&s->rescan_done, p->rescan_ticket);
@@ -312,8 +313,8 @@ static bool advance(struct ibf_schedule *s)
 	s->now = s->ops->now(s);
 	s->wake_at = KTIME_MAX;
 
-	return ibf_sweep_settle(&s->sweep) || try_commit(s) || try_triggers(s) ||
-	       try_end_rescan(s) || try_sweep(s) || try_round(s);
+	return ibf_sweep_settle(&s->sweep) || try_commit(s) || try_end_rescan(s) ||
+	       try_triggers(s) || try_sweep(s) || try_round(s);
 }
 
 /* Work that is left while nothing is in flight can only be waiting for memory. */

@@ -73,6 +73,7 @@ struct ibf_progress {
 		IBF_RESCAN_SWEPT,
 		IBF_RESCAN_COUNTING,
 		IBF_RESCAN_COUNTED,
+		IBF_RESCAN_FOLLOWING,
 	} rescan;
 	s64 rescan_ticket;
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "discover/pace.h"
 #include "discover/trigger.h"
 #include "discover/visit.h"
 
@@ -14,6 +15,8 @@ void ibf_trigger_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, b
 			return;
 		port = port->peer;
 	}
+	/* Routine triggers wait for a pause, so Reports cannot keep a slow node's visit going. */
+	urgent &= !ibf_node_is_slow(port->node);
 	if (urgent || !port->work.triggered)
 		list_move_tail(&port->work.trigger, &sweep->triggers[urgent]);
 	port->work.triggered |= want;
@@ -104,7 +107,7 @@ void ibf_trigger_admit(struct ibf_sweep *sweep, bool urgent)
 	/* Whatever happened may have happened to the way there too. */
 	sweep->clock++;
 	list_for_each_entry_safe(port, tmp, &sweep->triggers[urgent], work.trigger) {
-		/* No port is pressing: if the node is slow, only its own news waits for it. */
+		/* No port is pressing: if the node turns out slow, only its own news waits for it. */
 		ibf_queue_port(sweep, port, port->work.triggered, false);
 		if (urgent && ibf_port_is_visited(port))
 			ibf_queue_set_urgent(sweep, port->node, true);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <rdma/ib_verbs.h>
+
 #include "discover/name.h"
 #include "discover/pace.h"
 #include "discover/refresh.h"
@@ -170,6 +172,8 @@ static void store_end(struct ibf_port *port, const struct ibf_probe_end *end)
 		return;
 	memcpy(&port->info, &end->info, sizeof(port->info));
 	port->valid = true;
+	port->had_cable |= port->info.phys_state >= IB_PORT_PHYS_STATE_PORT_CONFIGURATION_TRAINING &&
+			   port->info.phys_state <= IB_PORT_PHYS_STATE_LINK_ERROR_RECOVERY;
 }
 
 /* An SM that moved a switch's LID has probably moved those of its hosts. */

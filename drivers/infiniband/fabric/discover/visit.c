@@ -121,6 +121,7 @@ static struct ibf_probe *take_port(struct ibf_visit *visit, struct ibf_port *por
 
 	port->work.want = 0;
 	port->work.busy = true;
+	port->work.unanswered = false;
 	visit->nr_busy++;
 	port->work.asked_at = visit->sweep->clock;
 	if (p->want & IBF_WANT_LOOK)
@@ -409,7 +410,7 @@ bool ibf_visit_is_slow(const struct ibf_visit *visit)
 	return ibf_node_is_slow(visit->node) || only_lingers(visit);
 }
 
-/* No commit waits for a slow node's own news, nor for what only a stalled switch leads to. */
+/* No commit waits for a slow node's own news, nor for what only a stalled one leads to. */
 static void shed_urgency(struct ibf_visit *visit)
 {
 	struct ibf_sweep *sweep = visit->sweep;

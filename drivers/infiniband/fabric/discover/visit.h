@@ -28,7 +28,7 @@
  * @far: ports whose next query goes through them
  * @unproven: ports with changes, which wait for a NodeInfo sent after they came
  * @covered: ports that the NodeInfo under way will vouch for
- * @lingering: ports through which a stalled switch is having its last chance
+ * @lingering: ports through which a stalled node is having its last chance
  * @probes: by port number
  */
 struct ibf_visit {

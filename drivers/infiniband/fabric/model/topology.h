@@ -24,6 +24,7 @@ struct ibf_visit;
  * @want: IBF_WANT_* that no visit has taken yet
  * @triggered: IBF_WANT_* that have not been admitted yet
  * @busy: a visit is probing this port
+ * @unanswered: while @busy: its probe's look has failed
  * @looked_last: the link was last confirmed from this end
  * @claims: looks in a row that found a port which seems to be elsewhere
  * @misses: failed looks in a row
@@ -40,7 +41,7 @@ struct ibf_visit;
  */
 struct ibf_port_work {
 	u8 want, triggered;
-	bool busy, looked_last;
+	bool busy, unanswered, looked_last;
 	u8 claims, misses, skip, rechecks, churn;
 	u32 churn_epoch;
 	u64 asked_at, looked_at;
@@ -116,6 +117,7 @@ struct ibf_agent {
  * @timed_out: the last failure was silence, not a refusal
  * @linked: the cable to @peer is taken to be there and up; true at both ends
  * @silent: the link is up, but SMPs sent out of this port get no good answer
+ * @had_cable: it was seen training, or up
  * @no_room: what is behind this port did not fit in max_ports
  * @retired: the next commit drops its cable, unless that is up again
  * @history: diff.c's
@@ -133,7 +135,7 @@ struct ibf_port {
 	u8 num;
 	bool is_root;
 	bool valid, fresh, incomplete, timed_out;
-	bool linked, silent, no_room, retired;
+	bool linked, silent, had_cable, no_room, retired;
 
 	struct ibf_port_history history;
 	struct ibf_port_work work;
