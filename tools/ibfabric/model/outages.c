@@ -151,8 +151,10 @@ static void fold_planes(const struct fabric *f, struct outages *blamed)
 			    is_worse(&blamed[port_index(q)], &blamed[port_index(worst)]))
 				worst = q;
 		}
-		if (worst != p)
-			blamed[port_index(p)] = blamed[port_index(p->peer)] = (struct outages){};
+		if (worst == p)
+			continue;
+		blamed[port_index(p)] = (struct outages){};
+		blamed[port_index(p->peer)] = (struct outages){};
 	}
 }
 

@@ -5,11 +5,9 @@
 
 #include "discover/queue.h"
 
-#define IBF_NAME_TICK_MS	5000
-
 const char *ibf_kept_desc(const struct ibf_node *node);
+bool ibf_awaits_name(const struct ibf_node *node);
 void ibf_name_watch(struct ibf_sweep *sweep, struct ibf_node *node);
-void ibf_name_tick(struct ibf_sweep *sweep);
 
 static inline const char *ibf_node_name(const struct ibf_node *node)
 {

@@ -282,7 +282,8 @@ static u16 least_lag(const struct ibf_probe *p)
 	if (ibf_probe_lingers(p))
 		return IBF_MAX_LAG;
 	/* With a single short try, a switch that is slow would never be found again. */
-	if (p->step == STEP_LOOK && port->silent && (!port->peer || ibf_is_switch(port->peer->node)))
+	if (p->step == STEP_LOOK && port->silent &&
+	    (!port->peer || ibf_is_switch(port->peer->node)))
 		return ibf_config(p->sweep->config, timeout_ms) / 2;
 	/* A switch may forward directed SMPs with the CPU that answers them. */
 	return ibf_node_is_slow(port->node) ? ibf_node_lag(port->node) : 0;

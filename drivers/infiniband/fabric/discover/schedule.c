@@ -3,7 +3,6 @@
 
 #include "discover/derive.h"
 #include "discover/diff.h"
-#include "discover/name.h"
 #include "discover/publish.h"
 #include "discover/schedule.h"
 #include "discover/trigger.h"
@@ -211,7 +210,7 @@ static bool try_triggers(struct ibf_schedule *s)
 	if (!sweep->awaits_names || p->discovering) {
 		p->names_read = s->now;
 	} else if (is_due(s, p->names_read, IBF_NAME_TICK_MS)) {
-		ibf_name_tick(sweep);
+		ibf_trigger_names(sweep);
 		p->names_read = s->now;
 		return true;
 	}

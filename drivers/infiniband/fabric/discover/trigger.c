@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+
+#include "discover/name.h"
 #include "discover/pace.h"
 #include "discover/trigger.h"
 #include "discover/visit.h"
@@ -7,6 +10,10 @@
 #define MAX_RECHECKS		8	/* the delay doubles: 25 s in all */
 #define ROUTE_COST		8	/* roughly, the MADs that check the way there */
 #define PORTS_PER_COST		2048	/* the search for a GUID is charged too */
+
+/* A name is asked for at each tick of half a minute, then each half minute, for two in all. */
+#define EAGER_TICKS		6
+#define LAST_TICK		24
 
 void ibf_trigger_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, bool urgent)
 {
@@ -66,10 +73,38 @@ static void trigger_end_port(struct ibf_sweep *sweep, u64 guid)
 }
 
 /* @port is one that has a LID. No commit waits for a host that is still booting. */
-void ibf_trigger_desc(struct ibf_sweep *sweep, struct ibf_port *port)
+static void trigger_desc(struct ibf_sweep *sweep, struct ibf_port *port)
 {
 	ibf_trigger_port(sweep, port, ibf_port_is_visited(port) ?
 			 IBF_WANT_READ | IBF_WANT_REFRESH : IBF_WANT_LOOK, false);
+}
+
+static struct ibf_port *reached_port(const struct ibf_node *node)
+{
+	struct ibf_port *port;
+
+	ibf_for_each_port(port, node)
+		if (ibf_port_is_reached(port))
+			return port;
+	return NULL;
+}
+
+/* Each IBF_NAME_TICK_MS, while some node is watched for its name. */
+void ibf_trigger_names(struct ibf_sweep *sweep)
+{
+	struct ibf_node *node;
+
+	sweep->awaits_names = false;
+	ibf_for_each_node_from(node, sweep->topo, 0) {
+		u8 tick = node->work.name_tick;
+		struct ibf_port *port = tick && ibf_awaits_name(node) ? reached_port(node) : NULL;
+
+		if (port && (tick <= EAGER_TICKS || !(tick % EAGER_TICKS)))
+			trigger_desc(sweep, port);
+		node->work.name_tick = port && tick < LAST_TICK ? tick + 1 : 0;
+		sweep->awaits_names |= node->work.name_tick != 0;
+		cond_resched();
+	}
 }
 
 static void trigger_renamed(struct ibf_sweep *sweep, u16 lid)
@@ -82,7 +117,7 @@ static void trigger_renamed(struct ibf_sweep *sweep, u16 lid)
 		while (port && !(port->info.lid == lid && ibf_port_is_reached(port)))
 			port = ibf_is_switch(node) ? NULL : ibf_next_port(node, port->num + 1);
 		if (port)
-			ibf_trigger_desc(sweep, port);
+			trigger_desc(sweep, port);
 	}
 }
 
@@ -107,7 +142,7 @@ void ibf_trigger_admit(struct ibf_sweep *sweep, bool urgent)
 	/* Whatever happened may have happened to the way there too. */
 	sweep->clock++;
 	list_for_each_entry_safe(port, tmp, &sweep->triggers[urgent], work.trigger) {
-		/* No port is pressing: if the node turns out slow, only its own news waits for it. */
+		/* No port is pressing: if the node proves slow, only its own news waits. */
 		ibf_queue_port(sweep, port, port->work.triggered, false);
 		if (urgent && ibf_port_is_visited(port))
 			ibf_queue_set_urgent(sweep, port->node, true);

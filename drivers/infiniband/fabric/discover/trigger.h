@@ -10,8 +10,10 @@
 #include "discover/queue.h"
 #include "wire/sa.h"
 
+#define IBF_NAME_TICK_MS	5000
+
 void ibf_trigger_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, bool urgent);
-void ibf_trigger_desc(struct ibf_sweep *sweep, struct ibf_port *port);
+void ibf_trigger_names(struct ibf_sweep *sweep);
 unsigned int ibf_trigger_trap(struct ibf_sweep *sweep, const struct ibf_sa_message *msg);
 void ibf_trigger_admit(struct ibf_sweep *sweep, bool urgent);
 unsigned int ibf_trigger_settling_delay(const struct ibf_sweep *sweep);

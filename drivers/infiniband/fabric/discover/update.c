@@ -172,8 +172,9 @@ static void store_end(struct ibf_port *port, const struct ibf_probe_end *end)
 		return;
 	memcpy(&port->info, &end->info, sizeof(port->info));
 	port->valid = true;
-	port->had_cable |= port->info.phys_state >= IB_PORT_PHYS_STATE_PORT_CONFIGURATION_TRAINING &&
-			   port->info.phys_state <= IB_PORT_PHYS_STATE_LINK_ERROR_RECOVERY;
+	if (port->info.phys_state >= IB_PORT_PHYS_STATE_PORT_CONFIGURATION_TRAINING &&
+	    port->info.phys_state <= IB_PORT_PHYS_STATE_LINK_ERROR_RECOVERY)
+		port->had_cable = true;
 }
 
 /* An SM that moved a switch's LID has probably moved those of its hosts. */

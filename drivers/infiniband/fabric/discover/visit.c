@@ -372,7 +372,8 @@ static bool proof_is_pressing(const struct ibf_visit *visit)
 {
 	const unsigned long *pressing = visit->node->work.pressing;
 
-	return ibf_node_is_slow(visit->node) && !bitmap_intersects(pressing, visit->own, IBF_SLOTS) &&
+	return ibf_node_is_slow(visit->node) &&
+	       !bitmap_intersects(pressing, visit->own, IBF_SLOTS) &&
 	       bitmap_intersects(pressing, visit->unproven, IBF_SLOTS);
 }
 
