@@ -442,7 +442,7 @@ err_put:
 	return NULL;
 }
 
-/* It is detached. This waits for readers of its files, so the caller must not hold the role lock. */
+/* It is detached. This waits for readers of its files, so the role lock must not be held. */
 void ibf_fabric_destroy(struct ibf_fabric *fabric)
 {
 	struct ibf_export *ex = &fabric->export;
