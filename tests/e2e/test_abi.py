@@ -47,6 +47,7 @@ def test_events_and_their_variables(bench):
     bench.load(sweep_interval_ms=0, counter_interval_ms=0, traps=False)
     for change in (lambda: None, lambda: subnet.flap("host1"), lambda: subnet.pull("host1"),
                    lambda: subnet.plug("host1", width="1X"), lambda: subnet.swap("host2", "host3"),
+                   lambda: setattr(subnet.topology["host1"], "description", b"gpu1 mlx5_0"),
                    lambda: (bench.set_parameter("event_burst", 1),
                             subnet.kill("host1", "host2", "host3"))):
         change()

@@ -191,9 +191,10 @@ def test_a_leaf_that_answers_in_part_is_not_ok(bench, tmp_path, attribute, how, 
     assert check.returncode == 1
     assert re.findall(r"^warning.*\[(\w+)\]$", check.stdout, re.M) == [kind]
     assert "not seen" in status and "all " not in status
-    alert = "NodeSilent" if kind == "node_silent" else "QueriesFailing"
+    # Nothing shows that the silent ends of two spines' cables are one switch.
+    alert, count = ("NodeSilent", 2) if kind == "node_silent" else ("QueriesFailing", 1)
     assert_after(tmp_path, [metrics] * 7, 'count by (alertname) (ALERTS{alertstate="firing"})',
-                 {f'{{alertname="Infiniband{alert}"}}': 1})
+                 {f'{{alertname="Infiniband{alert}"}}': count})
 
     bench.rescan()
     assert bench.ibfabric("check").stdout == "OK: 4 switches, 4 CAs and 8 links\n"

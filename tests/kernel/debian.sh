@@ -20,11 +20,9 @@ find_mirror() {
 
 # once DIRECTORY FUNCTION: let FUNCTION fill the directory, unless it has, and print its name.
 once() {
-	local name=${1##*/}
-
 	if [ ! -e "$1/.built" ]; then
 		mkdir -p "$cache"
-		exec 9>"$cache/${name%%-*}.lock"
+		exec 9>"$cache/$(basename "$1" | cut -d- -f1).lock"
 		flock -w 3600 9
 	fi
 	if [ ! -e "$1/.built" ]; then
