@@ -158,7 +158,31 @@ static unsigned int locate_row(struct plan_row *row, const struct roster *r)
 struct candidate {
 	struct roster roster;
 	size_t score;
+	bool *taken;			/* by port_index(): its cable is that of some row */
 };
+
+static void try_plan(struct candidate *c, struct plan *plan, const struct fabric *f)
+{
+	c->roster = roster_new(f);
+	c->taken = xcalloc(f->num_ports, sizeof(*c->taken));
+	for_each_row(row, plan) {
+		c->score += locate_row(row, &c->roster);
+		for (int i = 0; i < 2 && row_is_cabled(row); i++)
+			c->taken[port_index(row->end[i].port)] = true;
+	}
+}
+
+/* Of two fabrics with the same names, a row is not of the one where another row has its port. */
+static unsigned int try_row(const struct candidate *c, struct plan_row *row)
+{
+	unsigned int score = 2 * locate_row(row, &c->roster);
+
+	for (const struct plan_end *end = row->end; end < row->end + 2; end++) {
+		if (end->port && !end->unseen && c->taken[port_index(end->port)])
+			return score;
+	}
+	return score + 1;
+}
 
 static int best_first(const void *pa, const void *pb)
 {
@@ -174,20 +198,15 @@ const struct fabric *plan_locate(struct plan *plan, struct fabric *list)
 	const struct fabric *home;
 	size_t count = 0;
 
-	for_each_fabric(f, list) {
-		struct candidate *c = array_push(all, count);
-
-		c->roster = roster_new(f);
-		for_each_row(row, plan)
-			c->score += locate_row(row, &c->roster);
-	}
+	for_each_fabric(f, list)
+		try_plan(array_push(all, count), plan, f);
 	/* Fabrics may share names and hosts: a tie goes to the one that the plan fits best. */
 	sort(all, count, sizeof(*all), best_first);
 	for (size_t i = 0; count > 1 && i < plan->count; i++) {
 		unsigned int best = 0, most = 0;
 
 		for (size_t c = 0; c < count; c++) {
-			unsigned int score = locate_row(&plan->rows[i], &all[c].roster);
+			unsigned int score = try_row(&all[c], &plan->rows[i]);
 
 			best = score > most ? c : best;
 			most = MAX(most, score);
@@ -195,8 +214,10 @@ const struct fabric *plan_locate(struct plan *plan, struct fabric *list)
 		locate_row(&plan->rows[i], &all[best].roster);
 	}
 	home = all->roster.fabric;
-	while (count)
-		roster_free(&all[--count].roster);
+	while (count--) {
+		roster_free(&all[count].roster);
+		free(all[count].taken);
+	}
 	free(all);
 	return home;
 }
