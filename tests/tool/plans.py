@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import Topology
+from bench.designs import unplug
 from bench.topology import Port, PortRef
 from tool.sanitized import as_json, dump
 
@@ -20,15 +21,6 @@ def cables(topology: Topology) -> list[tuple[Port, Port]]:
 
 def rows(topology: Topology) -> list[str]:
     return [f"{a.node.name},{a.number},{b.node.name},{b.number}" for a, b in cables(topology)]
-
-
-def unplug(topology: Topology, ref: PortRef) -> Port:
-    """Returns the port at the cable's other end."""
-    port = topology.port(ref)
-    far = port.peer
-    assert far
-    port.peer = far.peer = None
-    return far
 
 
 def move(topology: Topology, plug: PortRef, to: PortRef) -> None:

@@ -5,7 +5,8 @@ import random
 
 import pytest
 from bench import Topology, fat_tree, fat_tree3, star
-from plans import HEADER, QUANTUM, QUANTUM2, Site, cables, move, rotate, unplug
+from bench.designs import unplug
+from plans import HEADER, QUANTUM, QUANTUM2, Site, cables, move, rotate
 from replay import Replay
 from sanitized import CASES, as_json, ibfabric
 

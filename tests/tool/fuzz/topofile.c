@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fuzz.h"
+#include "check/check.h"
 #include "model/compare.h"
+#include "model/locality.h"
 #include "model/plan_compare.h"
 #include "out/dot.h"
 #include "out/picture.h"
@@ -55,6 +57,18 @@ static void round_trip_as_plan(struct fabric *f)
 	plans_free(plan);
 }
 
+static void judge_design(struct fabric *f)
+{
+	struct design *d = design_find(f);
+	struct locality l = locality_find(d);
+
+	for (size_t i = 0; i < l.count; i++)
+		assert(l.branches[i]->count && !strpbrk(l.branches[i]->name, " \t#=,[]\\"));
+	locality_free(&l);
+	design_free(d);
+	findings_free(check_fabrics(f, &(struct check_options){ .design = true }));
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *text = text_of(data, size), *error;
@@ -71,6 +85,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		assert(!p->peer_guid || port_cabled(p));
 	round_trip(f);
 	round_trip_as_plan(f);
+	judge_design(f);
 	topology_print_dot(f, size % 2 ? DOT_HOSTS_ALL : DOT_HOSTS_FOLDED);
 	fabrics_free(f);
 	return 0;

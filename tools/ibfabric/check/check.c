@@ -3,7 +3,7 @@
 #include "check/rules.h"
 #include "model/lookup.h"
 
-static void check_fabric(struct check *c, bool routing)
+static void check_fabric(struct check *c, const struct check_options *options)
 {
 	struct fabric *next = c->fabric->next;
 
@@ -17,8 +17,10 @@ static void check_fabric(struct check *c, bool routing)
 	check_unseen(c);
 	check_links(c);
 	check_counters(c);
+	if (options->design)
+		check_design(c);
 	check_muted(c);
-	if (routing)
+	if (options->routing)
 		check_routing(c);
 	free(c->nodes.nodes);
 }
@@ -29,7 +31,7 @@ struct findings *check_fabrics(struct fabric *list, const struct check_options *
 
 	for_each_fabric(f, list) {
 		c.fabric = f;
-		check_fabric(&c, options->routing);
+		check_fabric(&c, options);
 	}
 	check_expected(&c, list, options->expected);
 	check_plans(&c, list, options->plans);

@@ -13,6 +13,7 @@ struct check_options {
 	const struct baseline *baseline;
 	struct plan *plans;			/* a list; their rows get located */
 	bool routing;				/* sends queries, along the ports' routes */
+	bool design;
 };
 
 /* The fabrics need their gains and events. The findings come worst first. */

@@ -4,11 +4,12 @@
 #include "cmd/period.h"
 #include "cmd/verdict.h"
 #include "model/errors.h"
+#include "out/design.h"
 #include "out/findings.h"
 #include "source/baseline.h"
 #include "source/load.h"
 
-enum { OPT_ROUTING = 256 };
+enum { OPT_ROUTING = 256, OPT_DESIGN };
 
 static const struct option options[] = {
 	EXPECT_OPTION,
@@ -17,13 +18,14 @@ static const struct option options[] = {
 	UNTIL_OPTION,
 	IGNORE_OPTION,
 	{ "all", no_argument, NULL, 'a' },
+	{ "design", no_argument, NULL, OPT_DESIGN },
 	{ "routing", no_argument, NULL, OPT_ROUTING },
 	M_KEY_OPTION,
 	TIMEOUT_OPTION,
 	{}
 };
 
-static bool all_items, routing;
+static bool all_items, routing, design;
 
 static void option(int val, const char *arg)
 {
@@ -39,6 +41,9 @@ static void option(int val, const char *arg)
 		break;
 	case 'a':
 		all_items = true;
+		break;
+	case OPT_DESIGN:
+		design = true;
 		break;
 	case OPT_ROUTING:
 		routing = true;
@@ -56,6 +61,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	const struct check_options how = {
 		.baseline = since ? &baseline : NULL,
 		.routing = routing,
+		.design = design,
 	};
 	struct verdict verdict;
 	enum severity worst;
@@ -70,6 +76,8 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 		period_warn_of_gaps(verdict.list);
 	}
 	print_findings(verdict.findings, verdict.list, all_items);
+	if (design)
+		print_designs(verdict.list);
 	worst = findings_worst(verdict.findings);
 
 	verdict_free(&verdict);
@@ -94,6 +102,8 @@ const struct command cmd_check = {
 		"      --until WHEN   and up to then\n"
 		"      --ignore KIND  leave out findings of these kinds, as shown in brackets\n"
 		"  -a, --all          list every item of a finding, not just the first few\n"
+		"      --design       also find the pattern of the cabling, and what departs from\n"
+		"                     it: crossed rails, missing uplinks and HCAs, stray cables\n"
 		"      --routing      also read the subnet managers and all forwarding tables,\n"
 		"                     follow every LID from every switch, and look for credit\n"
 		"                     loops, assuming one VL; needs root\n"

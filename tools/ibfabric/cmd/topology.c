@@ -5,11 +5,12 @@
 #include "out/picture.h"
 #include "out/plan.h"
 #include "out/print.h"
+#include "out/slurm.h"
 #include "out/topology.h"
 #include "out/topology_group.h"
 #include "source/load.h"
 
-enum { OPT_DOT = 256, OPT_CSV, OPT_HOSTS };
+enum { OPT_DOT = 256, OPT_CSV, OPT_SLURM, OPT_HOSTS };
 
 static const struct option options[] = {
 	{ "grouping", no_argument, NULL, 'g' },
@@ -17,6 +18,7 @@ static const struct option options[] = {
 	{ "list", no_argument, NULL, 'l' },
 	{ "csv", no_argument, NULL, OPT_CSV },
 	{ "dot", no_argument, NULL, OPT_DOT },
+	{ "slurm", no_argument, NULL, OPT_SLURM },
 	{ "hosts", required_argument, NULL, OPT_HOSTS },
 	{}
 };
@@ -57,14 +59,16 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
 	struct fabric *f;
 
-	if (json_output && format)
+	if (json_output && format && format != OPT_SLURM)
 		die("--json is a format of its own: give it without the others");
 	if (hosts && format != OPT_DOT)
 		die("--hosts goes with --dot");
 	f = fabric_load_one(LOAD_PORTS);
 	fabric_require_online(f);
 
-	if (json_output) {
+	if (format == OPT_SLURM) {
+		topology_print_slurm(f);
+	} else if (json_output) {
 		print_graph(f);
 	} else if (format == OPT_DOT) {
 		topology_print_dot(f, hosts);
@@ -92,7 +96,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 
 const struct command cmd_topology = {
 	.name = "topology",
-	.args = "[-g | -p | -l | --csv | --dot [--hosts all|folded]]",
+	.args = "[-g | -p | -l | --csv | --slurm | --dot [--hosts all|folded]]",
 	.summary = "print the cabling as ibnetdiscover does, or draw it",
 	.help = "Print the reachable nodes and their links in ibnetdiscover's format, which\n"
 		"'ibfabric diff' and ibsim read.\n\n"
@@ -101,6 +105,7 @@ const struct command cmd_topology = {
 		"  -p, --ports       a line for each port, as ibnetdiscover -p\n"
 		"  -l, --list        a line for each node, as ibnetdiscover -l\n"
 		"      --csv         a cabling plan: a row for each cable, by names\n"
+		"      --slurm       Slurm's topology.conf, with the hosts that are down too\n"
 		"      --dot         a Graphviz picture, with what is down or slow in colour\n"
 		"      --hosts MODE  all draws each host; folded draws a box for a switch's\n"
 		"                    healthy hosts, which is the default above 40\n\n"

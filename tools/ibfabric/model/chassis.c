@@ -97,8 +97,12 @@ static void read_board(struct board *b, enum chassis_rules rules)
 	/* Only a switch is believed: any host can choose a description. */
 	if (node_is_switch(n) &&
 	    (rules == CHASSIS_PHYSICAL ||
-	     (n->vendor_id == VENDOR_MELLANOX && n->device_id == DEVICE_INFINISCALE4)))
-		board_parse(b, clean_str(n->desc));
+	     (n->vendor_id == VENDOR_MELLANOX && n->device_id == DEVICE_INFINISCALE4))) {
+		char *desc = text_clean(n->desc);
+
+		board_parse(b, desc);
+		free(desc);
+	}
 }
 
 static bool is_candidate(const struct board *b, enum chassis_rules rules)
@@ -156,7 +160,7 @@ static void name_chassis(struct chassis *c, const struct fabric *f)
 		if (!name && xsigo_kind(b->node->guid) == XSIGO_HCA)
 			name = b->node->name;
 	}
-	c->name = xstrdup(name ?: guid_str(c->guid));
+	c->name = name ? xstrdup(name) : xasprintf(GUID_FMT, c->guid);
 }
 
 struct chassis_set *chassis_group(const struct fabric *f, enum chassis_rules rules)

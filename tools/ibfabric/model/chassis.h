@@ -27,6 +27,7 @@ enum chassis_rules {
 	CHASSIS_IBNETDISCOVER,
 };
 
+/* Makes no short-lived strings: it first runs among the arguments of some printf(). */
 struct chassis_set *chassis_group(const struct fabric *f, enum chassis_rules rules);
 void chassis_free(struct chassis_set *set);
 

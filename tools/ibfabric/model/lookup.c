@@ -50,28 +50,29 @@ const char *host_str(const char *clean)
 	return strf("%.*s", (int)strcspn(clean, " "), clean);
 }
 
-bool desc_is_factory(const char *desc)
+static bool starts_with(const char *text, const char *start)
 {
-	static const char * const globs[] = {
-		"", "*Mellanox Technologies*", "MT*([0-9]) Connect*", "localhost[ .]*", "(none) *",
-		"@(Intel|QLogic) Infiniband HCA*",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(globs); i++) {
-		if (!fnmatch(globs[i], desc, FNM_EXTMATCH))
-			return true;
-	}
-	return false;
+	return !strncmp(text, start, strlen(start));
 }
 
-static bool desc_has_host(const struct node *n)
+bool desc_is_firmwares(const char *desc)
 {
-	return !strstr(n->desc, "Mellanox Technologies");
+	return !*desc || strstr(desc, "Mellanox Technologies") ||
+	       (starts_with(desc, "MT") &&
+		starts_with(desc + 2 + strspn(desc + 2, "0123456789"), " Connect")) ||
+	       starts_with(desc, "Intel Infiniband HCA") ||
+	       starts_with(desc, "QLogic Infiniband HCA");
+}
+
+bool desc_is_factory(const char *desc)
+{
+	return desc_is_firmwares(desc) || starts_with(desc, "localhost ") ||
+	       starts_with(desc, "localhost.") || starts_with(desc, "(none) ");
 }
 
 bool node_has_host(const struct node *n)
 {
-	return n->type == IB_FABRIC_NODE_CA && (n->mapped || desc_has_host(n));
+	return n->type == IB_FABRIC_NODE_CA && (n->mapped || !desc_is_firmwares(n->desc));
 }
 
 /* Either may have a domain that the other lacks. */
@@ -237,7 +238,7 @@ static bool one_host(const struct node *a, const struct node *b)
 {
 	return node_has_host(a) && node_has_host(b) &&
 	       (!strcasecmp(host_str(a->name), host_str(b->name)) ||
-		(*a->desc && desc_has_host(a) &&
+		(!desc_is_firmwares(a->desc) &&
 		 !strcasecmp(host_str(a->desc), host_str(b->desc))));
 }
 

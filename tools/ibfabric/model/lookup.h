@@ -47,7 +47,9 @@ bool node_set_has_guid(const struct node_set *set, u64 guid, u8 port);
 bool is_managed(const char *name);
 /* The first word of its name or description, or a managed switch's host name. */
 const char *host_str(const char *clean);
-/* What firmware says by itself, or a host that has no name yet; as the module has it. */
+/* None, or what firmware says by itself. */
+bool desc_is_firmwares(const char *desc);
+/* The same, or that of a host that has no name yet; as the module has it. */
 bool desc_is_factory(const char *desc);
 /* False for a description that the factory gave to many adapters. */
 bool node_has_host(const struct node *n);

@@ -83,18 +83,6 @@ const struct port *mismatch_port(const struct mismatch *m)
 	return m->cable ?: m->rows[0]->end[0].port ?: m->rows[0]->end[1].port;
 }
 
-static const char *socket_str(const struct port *p)
-{
-	const char *label = panel_label_str(p);
-
-	return label ? strf("%s (panel %s)", port_str(p), label) : port_str(p);
-}
-
-static const char *cable_str(const struct port *a, const struct port *b)
-{
-	return strf("%s <-> %s", socket_str(a), socket_str(b));
-}
-
 static const char *rows_str(const struct mismatch *m)
 {
 	const char *text = m->num_rows == 1 ? "row" : "rows";

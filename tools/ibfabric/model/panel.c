@@ -45,6 +45,18 @@ const char *panel_label_str(const struct port *p)
 	return label;
 }
 
+const char *socket_str(const struct port *p)
+{
+	const char *label = panel_label_str(p);
+
+	return label ? strf("%s (panel %s)", port_str(p), label) : port_str(p);
+}
+
+const char *cable_str(const struct port *a, const struct port *b)
+{
+	return strf("%s <-> %s", socket_str(a), socket_str(b));
+}
+
 /* Returns how many numbers there are between the slashes; 0 if there is anything else. */
 static unsigned int split_label(const char *s, unsigned long part[MAX_PARTS])
 {

@@ -19,81 +19,14 @@ enum health link_health(const struct port *p)
 	       link_state(p) != IB_FABRIC_PORT_ACTIVE ? SLOW : HEALTHY;
 }
 
-/* A switch with hosts, unless it is a spine with a management host or two. */
-static bool is_leaf(const struct picture *pic, const struct node *n)
+static void copy_tiers(struct picture *pic)
 {
-	unsigned int busier = 0, neighbours = 0;
+	struct tiers tiers = tiers_find(pic->fabric);
 
-	for_each_port(p, n) {
-		if (to_switch(p)) {
-			neighbours++;
-			busier += spot(pic, p->peer->node)->hosts > 2 * spot(pic, n)->hosts;
-		}
-	}
-	return spot(pic, n)->hosts && busier * 2 <= neighbours;
-}
-
-static bool adjacent(const struct node *a, const struct node *b)
-{
-	for_each_port(p, a) {
-		if (port_cabled(p) && p->peer->node == b)
-			return true;
-	}
-	return false;
-}
-
-/* A leaf with no hosts yet would land above the spines. It is cabled as another leaf is. */
-static bool is_empty_leaf(const struct picture *pic, const struct node *n)
-{
-	const struct node *twin = NULL;
-
-	for_each_port(p, n) {
-		if (!to_switch(p))
-			continue;
-		for_each_port(q, p->peer->node) {
-			if (!twin && to_switch(q) && spot(pic, q->peer->node)->tier == 1)
-				twin = q->peer->node;
-		}
-		if (!twin || !adjacent(twin, p->peer->node))
-			return false;
-	}
-	return twin;
-}
-
-static void spread_tiers(struct picture *pic, const struct node **queue, size_t head, size_t tail)
-{
-	for (; head < tail; head++) {
-		for_each_port(p, queue[head]) {
-			if (!to_switch(p) || spot(pic, p->peer->node)->tier)
-				continue;
-			spot(pic, p->peer->node)->tier = spot(pic, queue[head])->tier + 1;
-			queue[tail++] = p->peer->node;
-		}
-	}
-}
-
-static void find_tiers(struct picture *pic)
-{
-	const struct node **queue = xcalloc(pic->fabric->num_nodes, sizeof(*queue));
-	size_t leaves = 0;
-
-	for_each_fabric_port(p, pic->fabric)
-		spot(pic, p->node)->hosts += node_is_switch(p->node) && to_host(p);
-	for_each_node(n, pic->fabric) {
-		if (node_is_switch(n) && is_leaf(pic, n)) {
-			spot(pic, n)->tier = 1;
-			queue[leaves++] = n;
-		}
-	}
-	spread_tiers(pic, queue, 0, leaves);
-	for_each_node(n, pic->fabric) {
-		struct spot *s = spot(pic, n);
-
-		if (node_is_switch(n) && (!s->tier || (s->tier == 3 && is_empty_leaf(pic, n))))
-			s->tier = 1;
-		pic->tiers = MAX(pic->tiers, s->tier);
-	}
-	free(queue);
+	for_each_node(n, pic->fabric)
+		spot(pic, n)->tier = tier_of(&tiers, n);
+	pic->tiers = tiers.count;
+	tiers_free(&tiers);
 }
 
 static bool is_upper_end(const struct picture *pic, const struct port *p)
@@ -257,7 +190,7 @@ void picture_init(struct picture *pic, struct fabric *f, enum dot_hosts hosts)
 	for_each_node(n, f)
 		end_nodes += !node_is_switch(n) && !node_is_aggregation(n);
 	pic->fold = hosts == DOT_HOSTS_AUTO ? end_nodes > MAX_UNFOLDED : hosts == DOT_HOSTS_FOLDED;
-	find_tiers(pic);
+	copy_tiers(pic);
 	pic->turned = choose_nodes(pic) > MAX_ROW || pic->fold;
 	for (size_t i = 0; i < pic->nodes.count; i++) {
 		if (spot(pic, pic->nodes.nodes[i])->drawn)

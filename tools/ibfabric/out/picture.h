@@ -5,14 +5,14 @@
 
 #include "model/link.h"
 #include "model/lookup.h"
+#include "model/tiers.h"
 
 enum dot_hosts { DOT_HOSTS_AUTO, DOT_HOSTS_ALL, DOT_HOSTS_FOLDED };
 
 enum health { HEALTHY, SLOW, BROKEN };
 
 struct spot {
-	int tier;		/* of a switch: 1 has the hosts; 0 until it is known */
-	unsigned int hosts;
+	int tier;		/* 0 for an end node */
 	unsigned int folded;	/* host ports in its box of hosts */
 	bool drawn;
 	/* Points from the top left, if the picture is placed; 0 until then. */
@@ -42,17 +42,6 @@ struct picture {
 static inline struct spot *spot(const struct picture *pic, const struct node *n)
 {
 	return &pic->spots[node_index(n)];
-}
-
-static inline bool to_switch(const struct port *p)
-{
-	return port_cabled(p) && node_is_switch(p->peer->node);
-}
-
-static inline bool to_host(const struct port *p)
-{
-	return port_cabled(p) && !node_is_switch(p->peer->node) &&
-	       !node_is_aggregation(p->peer->node);
 }
 
 enum health link_health(const struct port *p);
