@@ -7,10 +7,12 @@ from pathlib import Path
 
 from bench import REAL_FABRICS, BenchError, Topology, TopologyError, fat_tree, load_topology
 
-from . import history, rig, scale
+from . import cabling, history, host, rig, scale
 from .compare import ROWS, Comparison
 from .report import Report
 
+ON_HOST = "history", "cabling"
+OTHER_ROWS = "scale", *ON_HOST
 FAT_TREE = "fat-tree"
 DGX = REAL_FABRICS / "dgx-ndr.topo"
 
@@ -18,7 +20,8 @@ DGX = REAL_FABRICS / "dgx-ndr.topo"
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/benchmark", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW",
-                        help=f"{', '.join(ROWS)} (by default all of these), scale or history")
+                        help=f"{', '.join(ROWS)} (by default all of these), "
+                        f"{', '.join(OTHER_ROWS)}")
     parser.add_argument("--fabric", action="append", metavar="FILE",
                         help=f"an ibnetdiscover dump, or {FAT_TREE} for 648 hosts; may be "
                         f"repeated (default: {FAT_TREE} and {DGX.name})")
@@ -28,8 +31,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="runs for each median, 1 to 9 (default: 3)")
     parser.add_argument("--kernel", choices=("6.1", "6.12"), default="6.12")
     arguments = parser.parse_args()
-    for row in set(arguments.rows) - {*ROWS, "scale", "history"}:
-        parser.error(f"there is no row '{row}'; choose from {', '.join(ROWS)}, scale, history")
+    for row in set(arguments.rows) - {*ROWS, *OTHER_ROWS}:
+        parser.error(f"there is no row '{row}'; choose from {', '.join([*ROWS, *OTHER_ROWS])}")
     return arguments
 
 
@@ -42,7 +45,7 @@ def fabrics(names: list[str] | None) -> dict[str, Topology]:
 
 
 def measure_history(arguments: argparse.Namespace, report: Report) -> None:
-    history.build()
+    host.build()
     for size in arguments.size or ():
         report.heading(f"The history of the {size} size, on the host")
         history.hour(scale.SIZES[size](), report)
@@ -57,7 +60,10 @@ def main() -> int:
     rows = [row for name, row in ROWS.items() if name in (arguments.rows or ROWS)]
     if "history" in arguments.rows:
         measure_history(arguments, report)
-    if set(arguments.rows) != {"history"}:
+    if "cabling" in arguments.rows:
+        host.build()
+        cabling.run(report)
+    if rows or "scale" in arguments.rows:
         print(f"Linux {arguments.kernel} under emulation, {rig.LATENCY * 1000:g} ms added to each "
               f"reply, medians of {report.runs}. A fabric takes some minutes.")
 

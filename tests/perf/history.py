@@ -2,48 +2,18 @@
 """The history store on the host's own CPU: the command reads replayed dumps, with no guest."""
 
 import random
-import resource
-import subprocess
-from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
-from bench import REPO, BenchError, Topology
+from bench import Topology
 from tool.recorded import DAY, HOUR, MINUTE, SECOND, Recorded
 from tool.replay import ENUM
-from tool.sanitized import libraries
 
+from .host import MB, Usage, typical, usage
 from .report import Report, duration
 
-BUILD = REPO / "build/perf-history"
-MB = 10**6
 TICK = 30 * SECOND
 NOISY_PORTS = 20
 COUNTERS = [name.removeprefix("COUNTER_") for name in ENUM
             if name.startswith("COUNTER_") and name not in ("COUNTER_PAD", "COUNTER_MAX")]
-
-
-class Usage(NamedTuple):
-    cpu: float
-    wall: float
-    memory: float
-
-    def __str__(self) -> str:
-        return f"{duration(self.cpu)} of CPU, {self.memory / MB:.0f} MB"
-
-
-def build() -> None:
-    """The command as it ships, but for netlink and the clocks."""
-    tool = REPO / "tools/ibfabric"
-    BUILD.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["make", "-s", "-j2", "-C", tool, f"O={BUILD}"], check=True, timeout=900)
-    objects = [BUILD / source.relative_to(tool).with_suffix(".o") for source in tool.rglob("*.c")
-               if source != tool / "source/netlink.c"]
-    for name, inputs in (("replay", [REPO / "tests/tool/replay.c", *objects, *libraries(),
-                                     "-D_GNU_SOURCE", "-Wl,--wrap=clock_gettime"]),
-                         ("stopwatch", [Path(__file__).with_name("stopwatch.c"), "-pthread"])):
-        subprocess.run(["gcc", "-O2", f"-I{tool}", f"-I{REPO}/include/uapi", "-o", BUILD / name,
-                        *map(str, inputs)], check=True, timeout=300)
 
 
 class Busy(Recorded):
@@ -93,15 +63,7 @@ class Busy(Recorded):
         (self.directory / str(ENUM["CMD_GET_NODE"])).write_bytes(self._nodes)
 
     def measure(self, *arguments: str) -> Usage:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        done = subprocess.run([BUILD / "stopwatch", "run", "/dev/null", BUILD / "replay",
-                               *arguments], env={"REPLAY": str(self.directory), **self.env},
-                              capture_output=True, text=True, timeout=300)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        if done.returncode or done.stderr:
-            raise BenchError(f"ibfabric {' '.join(arguments)}: {done.stderr}")
-        wall, memory = map(float, done.stdout.split())
-        return Usage(sum(after[:2]) - sum(before[:2]), wall, memory)
+        return usage(["replay", *arguments], {"REPLAY": str(self.directory), **self.env})
 
     def live(self, ms: int, every: int = TICK) -> list[Usage]:
         found = []
@@ -112,10 +74,6 @@ class Busy(Recorded):
 
     def size(self) -> float:
         return sum(path.stat().st_size for path in self.db.parent.iterdir())
-
-
-def typical(runs: list[Usage]) -> Usage:
-    return Usage(*(median(column) for column in zip(*runs)))
 
 
 def compare_with_metrics(fabric: Busy, report: Report) -> None:
