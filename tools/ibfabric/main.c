@@ -86,6 +86,7 @@ static void print_help(const struct command *cmd)
 	     "  ibfabric links gpu14                where is this host cabled, and is it up?\n"
 	     "  ibfabric links --degraded           which links run slow, and why?\n"
 	     "  ibfabric links --flapping           which links flap?\n"
+	     "  ibfabric report --since 12h         what happened last night?\n"
 	     "  ibfabric topology > good.topo       save the cabling, and later...\n"
 	     "  ibfabric diff good.topo             ...see what changed\n\n"
 	     "See 'ibfabric COMMAND --help' and ibfabric(1).");

@@ -6,6 +6,7 @@
 #include "model/errors.h"
 #include "out/design.h"
 #include "out/findings.h"
+#include "out/print.h"
 #include "source/baseline.h"
 #include "source/load.h"
 
@@ -78,6 +79,8 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	print_findings(verdict.findings, verdict.list, all_items);
 	if (design)
 		print_designs(verdict.list);
+	if (past)
+		remark("\nOnly errors and flaps are of that time; 'ibfabric report' has more.");
 	worst = findings_worst(verdict.findings);
 
 	verdict_free(&verdict);
