@@ -28,8 +28,9 @@ ln -s /proc/self/fd /root/dev/fd
 ln -s fd/0 /root/dev/stdin
 ln -s fd/1 /root/dev/stdout
 ln -s fd/2 /root/dev/stderr
-# The host's udev rules would rename devices and load modules.
-for dir in run lib/udev/rules.d etc/udev/rules.d; do
+# The host's udev rules would rename devices and load modules, and its history is another fabric's.
+mkdir -p /root/var/lib/ibfabric
+for dir in run lib/udev/rules.d etc/udev/rules.d var/lib/ibfabric; do
 	mount -t tmpfs -o mode=755 tmpfs "/root/$dir"
 done
 shared=$(cat /shared.path)

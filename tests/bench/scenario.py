@@ -24,6 +24,7 @@ from .util import PATIENCE, PATIENT_TOOL, BenchError, wait_for
 CLASS = "/sys/class/infiniband_fabric"
 PARAMETERS = "/sys/module/ib_fabric/parameters"
 DEBUGFS = "/sys/kernel/debug/ib_fabric"
+HISTORY = "/var/lib/ibfabric/history.db"
 
 Event = dict[str, str]
 
@@ -303,6 +304,8 @@ class Bench:
                 self.remove_hca(device)
             if guest.tree("/etc/udev/rules.d"):
                 guest.run("rm /etc/udev/rules.d/*; udevadm control --reload")
+            if guest.exists(HISTORY):
+                guest.run(f"rm {HISTORY}*")
             wait_for(lambda: not guest.exists("/run/udev/queue"), "udevd")
             guest.uevents.clear()
             guest.check_kernel()
