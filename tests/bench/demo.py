@@ -37,7 +37,7 @@ cat /run/answer
 SHELL_HELP = """
 You are root in the guest, in /sys/class/infiniband_fabric/fabric0. Try:
   pull {0}    plug {0}    (a host, or SWITCH:PORT)
-  ibfabric --help    ibfabric top    ibnetdiscover    ls nodes/*/ports
+  ibfabric --help    ibfabric top    ibfabric report --since 5m    ibnetdiscover    ls nodes/*/ports
 exit ends the demo.
 """
 
@@ -141,6 +141,36 @@ class Demo:
         self.show("cat /run/links")
         self.show("ibfabric metrics | grep -v '^#'", 12)
 
+    def load(self) -> None:
+        self.bench.load(sweep_interval_ms=2000, counter_interval_ms=2000)
+        self.bench.rescan()
+
+    def record(self) -> None:
+        self.bench.rescan()
+        self.show("ibfabric record")
+
+    def remember(self) -> None:
+        """The history, on the generated fabric."""
+        subnet = self.bench.subnet
+        print("\n== The history. On a real host, a timer records it every 30 seconds")
+        self.record()
+        print("\n== A spine dies, a port gains errors, and the module is loaded anew")
+        subnet.kill("spine1")
+        subnet.set_counters("host9", port_rcv_errors=50000)
+        self.record()
+        self.bench.unload()
+        self.load()
+        self.show("ibfabric check")
+        self.show("ibfabric report 'host[8-9,12]' --since 10m")
+        print("\n== The spine is being worked on, and that port's cable was replaced")
+        self.show("ibfabric mute spine1 --for 2h --reason 'power supply'")
+        self.show("ibfabric ack host9")
+        self.show("ibfabric check")
+        print("\n== The spine is back")
+        subnet.revive("spine1")
+        self.bench.rescan()
+        self.show("ibfabric unmute spine1")
+
     def answer(self, request: str) -> str:
         verb, _, text = request.partition(" ")
         name, _, number = text.rpartition(":") if re.search(r":\d+$", text) else (text, "", "")
@@ -163,6 +193,7 @@ class Demo:
         guest.run("mkfifo /run/request /run/answer")
         requests, answered = guest.spawn("cat <>/run/request"), 0
         guest.spawn("tail -n0 -f /run/links >/dev/ttyS1")
+        guest.spawn("while :; do ibfabric record; sleep 30; done")
         print(SHELL_HELP.format(self.name((self.hosts or [self.home])[-1].node)))
         columns, rows = os.get_terminal_size()
         shell = guest.spawn(
@@ -210,9 +241,10 @@ def run(path: str) -> None:
         bench.guest.write("/run/bin/log-link", LOG_LINK, 0o755)
         bench.guest.add_udev_rules("90-demo.rules", RULE)
         with step("Loading ib_fabric"):
-            bench.load(sweep_interval_ms=2000, counter_interval_ms=2000)
-            bench.rescan()
+            demo.load()
         demo.tour(not path)
+        if not path:
+            demo.remember()
         if sys.stdin.isatty() and sys.stdout.isatty():
             demo.shell()
 
