@@ -7,12 +7,14 @@ import pytest
 
 from bench import REPO, fat_tree, wait_for
 from bench.keys import key_files, protect, wrongly_keyed
+from bench.scenario import HISTORY
 from integration.host import run
 from integration.prom import checked
 from integration.systemd import Systemd
 
 pytestmark = pytest.mark.kernels("6.12")
 
+COMMAND = "/usr/local/bin/ibfabric"
 PROM = "/var/lib/ibfabric/ibfabric.prom"
 
 
@@ -41,7 +43,8 @@ def test_timer_journal_and_drain(bench):
 
 def the_timer_writes_metrics(bench, systemd):
     systemd.write("/etc/default/ibfabric-metrics", 'OPTIONS="--detail links"\n')
-    systemd.run("systemctl start ibfabric-metrics.timer")
+    systemd.run(f"umask 077; {COMMAND} mute host5 --for 1h; cp {HISTORY} /run/muted.db; "
+                "systemctl start ibfabric-metrics.timer")
     wait_for(lambda: bench.guest.exists(systemd.root + PROM), "the metrics file", interval=0.2)
     done = systemd.run("systemctl stop ibfabric-metrics.timer; "
                        f"stat -c %U {PROM} >&2; setpriv --reuid=65534 cat {PROM}")
@@ -49,6 +52,11 @@ def the_timer_writes_metrics(bench, systemd):
     metrics = checked(done.stdout)
     assert len(metrics.find("link_state")) == len(bench.topology.links())
     assert not metrics.find("hca_port_symbol_error_total")
+    assert metrics.value("finding", kind="muted") == 1
+    # Root made the history; the service has added to it, and anybody can read that.
+    assert not systemd.journal("-t", "ibfabric")
+    assert systemd.run(f"cmp -s {HISTORY} /run/muted.db", check=False).returncode == 1
+    systemd.run(f"setpriv --reuid=65534 {COMMAND} mute --test host5")
 
 
 def events_are_logged(bench, subnet, systemd):
@@ -89,7 +97,13 @@ def hosts_are_drained(bench, subnet, systemd):
     systemd.run("cp /usr/local/share/ibfabric/slurm/*.rules /etc/udev/rules.d; "
                 "ln -s /dev/null /etc/udev/rules.d/90-ib-fabric.rules; udevadm control --reload")
 
-    # A leaf and its 16 hosts start no unit, or the next host would not be the only one.
+    # A muted host, and a leaf with its hosts, start no unit, or the next would not be the only one.
+    bench.set_parameter("event_burst", 1000)
+    subnet.pull("host5")
+    bench.rescan()
+    subnet.plug("host5")
+    bench.rescan()
+    bench.set_parameter("event_burst", 1)
     subnet.kill("leaf1")
     bench.rescan()
     for host, count, burst in ("host2", 2, 1), ("host3", 3, 1000):
