@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "check/replug.h"
-#include "model/panel.h"
 #include "model/place.h"
 
 struct replug *replugs_new(const struct fabric *f)
@@ -37,8 +36,8 @@ const char *replug_str(const struct replug *replugs, const struct port *lower)
 {
 	const struct replug *m = &replugs[port_index(lower)];
 
-	return strf("%s is on %s: %s", node_is_switch(lower->node) ? socket_str(lower) :
-		    end_port_str(lower), socket_str(lower->peer),
-		    m->partner ? strf("swap that end with %s", socket_str(m->partner->peer)) :
+	return strf("%s is on %s: %s", node_is_switch(lower->node) ? port_str(lower) :
+		    end_port_str(lower), port_str(lower->peer),
+		    m->partner ? strf("swap that end with %s", port_str(m->partner->peer)) :
 				 strf("move that end to %s", m->to->name));
 }

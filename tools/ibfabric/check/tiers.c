@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cables that do not lead from one tier to the next. */
 #include "check/inspection.h"
-#include "model/panel.h"
 
 #define MIN_HABIT 4	/* switches */
 

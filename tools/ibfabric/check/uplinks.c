@@ -335,7 +335,7 @@ static void report_surplus(struct inspection *s, struct group *uneven, const str
 		if (!a->surplus[p->num])
 			continue;
 		list = strf("%s%s port %u to %s", list, first ? "," : "", p->num,
-			    socket_str(p->peer));
+			    port_str(p->peer));
 		first = first ?: p;
 	}
 	if (first)

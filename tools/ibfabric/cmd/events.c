@@ -63,7 +63,7 @@ static void warn_of_lost_events(const struct fabric *f)
 	}
 }
 
-static void print_batch(struct fabric *list, const struct node_set *set)
+static void print_batch(struct fabric *list, struct fabric *named, const struct node_set *set)
 {
 	struct event **events = NULL;
 	size_t count = 0;
@@ -78,7 +78,7 @@ static void print_batch(struct fabric *list, const struct node_set *set)
 	if (list->next)
 		sort(events, count, sizeof(*events), by_time);
 	for (size_t i = 0; i < count; i++)
-		print_event(events[i], list->next);
+		print_event(events[i], named, list->next);
 	free(events);
 }
 
@@ -95,26 +95,29 @@ static void print_held_back(int argc)
 
 static void print_events(int argc, char **argv)
 {
-	struct fabric *named, *batch;
+	struct fabric *named = NULL, *batch;
 	struct node_set set;
 
 	if (!period_begin())
 		load_opts.period.to_ms = NEVER_MS;
 	if (follow && load_opts.period.to_ms != NEVER_MS)
 		die("--follow has no end, so it cannot be used with --until");
-	named = argc ? fabrics_load(LOAD_PORTS | LOAD_FORGOTTEN) : NULL;
+	if (argc)
+		named = fabrics_load(LOAD_PORTS | LOAD_FORGOTTEN);
+	else if (!json_output)
+		named = fabrics_load(LOAD_PORTS | LOAD_STARTING | LOAD_LIVE_ONLY);
 	set = nodes_select(named, argc, argv, TAKE_ALL);
 	if (follow) {
 		batch = follow_begin();
-		print_batch(batch, &set);
+		print_batch(batch, named, &set);
 		while (!fflush(stdout)) {
 			batch = follow_next(batch);
-			print_batch(batch, &set);
+			print_batch(batch, named, &set);
 		}
 	} else {
 		batch = fabrics_load(LOAD_EVENTS | LOAD_STARTING);
 		open_list("events");
-		print_batch(batch, &set);
+		print_batch(batch, named, &set);
 		close_list();
 	}
 	node_set_free(&set);

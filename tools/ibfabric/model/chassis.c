@@ -212,3 +212,19 @@ void chassis_free(struct chassis_set *set)
 	free(set->order);
 	free(set);
 }
+
+const struct chassis_set *fabric_chassis(struct fabric *f)
+{
+	if (!f->chassis) {
+		f->chassis = chassis_group(f, CHASSIS_PHYSICAL);
+		f->free_chassis = chassis_free;
+	}
+	return f->chassis;
+}
+
+const struct board *node_board(const struct node *n)
+{
+	const struct board *b = &fabric_chassis(n->fabric)->boards[node_index(n)];
+
+	return b->chassis ? b : NULL;
+}

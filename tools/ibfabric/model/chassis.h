@@ -31,4 +31,9 @@ enum chassis_rules {
 struct chassis_set *chassis_group(const struct fabric *f, enum chassis_rules rules);
 void chassis_free(struct chassis_set *set);
 
+/* The physical grouping, made on first use and freed with the fabric. */
+const struct chassis_set *fabric_chassis(struct fabric *f);
+/* The board of a node that is in a chassis, or NULL. */
+const struct board *node_board(const struct node *n);
+
 #endif

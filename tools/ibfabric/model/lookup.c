@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "model/lookup.h"
+#include "model/panel.h"
 #include "util/hostlist.h"
 
 #define MAX_CANDIDATES	8
@@ -316,18 +317,41 @@ static void settle_ambiguity(const struct selection *s, const char *name, struct
 		die_ambiguous(name, found);
 }
 
-static void narrow_to_port(struct found *found, u64 port)
+/* A number, or what could be a panel label: not the SB7800/U1 that ends a description. */
+static bool is_port(const char *text)
+{
+	u64 number;
+
+	if (parse_number(text, UINT32_MAX, &number))
+		return true;
+	text += strncasecmp(text, "ib", 2) ? 0 : 2;
+	return strchr(text, '/') && !text[strspn(text, "0123456789/ ")];
+}
+
+static const struct port *port_called(const struct node *n, const char *text)
+{
+	u64 number;
+
+	if (parse_number(text, MAX_PORT, &number))
+		return node_port(n, number);
+	number = panel_port(n, text);
+	return number ? node_port(n, number) : NULL;
+}
+
+static void narrow_to_port(struct found *found, const char *port)
 {
 	const struct node *first = found->picks[0].node;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < found->count; i++) {
-		if (port <= MAX_PORT && node_port(found->picks[i].node, port))
-			found->picks[kept++] = (struct pick){ found->picks[i].node, port };
+		const struct port *p = port_called(found->picks[i].node, port);
+
+		if (p)
+			found->picks[kept++] = (struct pick){ p->node, p->num };
 	}
 	if (!kept)
-		die("%s has no port %" PRIu64 " here; see 'ibfabric links " GUID_FMT "'",
-		    first->name, port, first->guid);
+		die("%s has no port %s here; see 'ibfabric links " GUID_FMT "'", first->name,
+		    clean_str(port), first->guid);
 	found->count = kept;
 }
 
@@ -337,8 +361,7 @@ static void select_name(const char *name, bool ranged, void *selection)
 	const char *colon = strrchr(name, ':');
 	/* GUIDs and descriptions have colons too, so the whole text gets the first try. */
 	struct found found = find(s, name, ranged);
-	u64 port = 0;
-	bool has_port = colon && parse_number(colon + 1, UINT32_MAX, &port) &&
+	bool has_port = colon && is_port(colon + 1) &&
 			(found.match > BY_WORD || found.match == BY_HOST);
 
 	if (has_port) {
@@ -352,7 +375,7 @@ static void select_name(const char *name, bool ranged, void *selection)
 		s->matched++;
 		settle_ambiguity(s, name, &found);
 		if (has_port)
-			narrow_to_port(&found, port);
+			narrow_to_port(&found, colon + 1);
 	} else if (s->missed++ < MAX_CANDIDATES) {
 		s->missing[s->missed - 1] = text_clean(name);
 	}

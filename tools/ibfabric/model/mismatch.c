@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/mismatch.h"
 #include "model/names.h"
-#include "model/panel.h"
 #include "model/place.h"
 
 #define MAX_ROWS_SHOWN 4
@@ -105,8 +104,8 @@ static const char *moves_str(const struct mismatch *m)
 			fputs(", and its other end", out);
 		else
 			fprintf(out, "%s of %s", move > m->moves ? ", and that" : "move the cable",
-				socket_str(move->from->peer));
-		fprintf(out, " from %s to %s", socket_str(move->from), socket_str(move->to));
+				port_str(move->from->peer));
+		fprintf(out, " from %s to %s", port_str(move->from), port_str(move->to));
 	}
 	fclose(out);
 	return short_lived(must(text));
@@ -129,7 +128,7 @@ static const char *missing_str(const struct mismatch *m)
 
 	return strf("missing '%s'%s: %s", m->end->subject,
 		    far && m->num_rows == 1 && !row_is_spare(m->rows[0]) ?
-		    strf(", planned on %s", socket_str(far)) : "",
+		    strf(", planned on %s", port_str(far)) : "",
 		    m->end->node ? "it is lost" : "no device has this name");
 }
 
@@ -148,12 +147,12 @@ static const char *what_str(const struct mismatch *m)
 
 	switch (m->kind) {
 	case PLAN_CONFLICT:
-		return strf("the plan has two uses for %s", socket_str(m->end->port));
+		return strf("the plan has two uses for %s", port_str(m->end->port));
 	case PLAN_NAME_AMBIGUOUS:
 		return ambiguous_str(m->end);
 	case PLAN_NAME_UNKNOWN:
-		return strf("unknown name '%s': %s leads to %s", m->end->subject, socket_str(p),
-			    socket_str(p->peer));
+		return strf("unknown name '%s': %s leads to %s", m->end->subject, port_str(p),
+			    port_str(p->peer));
 	case PLAN_PORT_UNKNOWN:
 		return bad_port_str(m->end);
 	case PLAN_NODE_MISSING:

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
+#include "model/chassis.h"
 #include "model/panel.h"
-#include "model/place.h"
 
 #define DEVICE_QUANTUM	0xd2f0
 #define DEVICE_QUANTUM2	0xd2f2
@@ -35,26 +35,20 @@ const char *panel_label_str(const struct port *p)
 {
 	struct panel panel = panel_of(p->node);
 	unsigned int index = p->num - 1U;
-	const char *label;
+	char halves[sizeof("/1/2")] = "", *end = halves;
 
 	if (!panel.halvings || index >> panel.halvings >= panel.cages)
 		return NULL;
-	label = strf("%u", (index >> panel.halvings) + 1);
-	while (panel.halvings--)
-		label = strf("%s/%u", label, (index >> panel.halvings & 1) + 1);
-	return label;
+	for (unsigned int bit = panel.halvings; bit--;)
+		end = stpcpy(end, index >> bit & 1 ? "/2" : "/1");
+	return strf("%u%s", (index >> panel.halvings) + 1, halves);
 }
 
-const char *socket_str(const struct port *p)
+const char *panel_suffix_str(const struct port *p)
 {
-	const char *label = panel_label_str(p);
+	const char *label = p ? panel_label_str(p) : NULL;
 
-	return label ? strf("%s (panel %s)", port_str(p), label) : port_str(p);
-}
-
-const char *cable_str(const struct port *a, const struct port *b)
-{
-	return strf("%s <-> %s", socket_str(a), socket_str(b));
+	return label ? strf(" (panel %s)", label) : "";
 }
 
 /* Returns how many numbers there are between the slashes; 0 if there is anything else. */

@@ -7,9 +7,8 @@
 
 /* Such as 10/1 for port 19; NULL if the label is the port's number, or is not known. */
 const char *panel_label_str(const struct port *p);
-/* For who is to move a plug: leaf1:19 (panel 10/1) */
-const char *socket_str(const struct port *p);
-const char *cable_str(const struct port *a, const struct port *b);
+/* " (panel 10/1)", to follow the number; "" if it has none, or @p is NULL. */
+const char *panel_suffix_str(const struct port *p);
 /*
  * The port behind 10/1, ibdiagnet's 1/10/1 or the switch's own IB1/10/1; 0 if there
  * is none. A bare number is a port's, and no label.

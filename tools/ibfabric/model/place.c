@@ -1,21 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/panel.h"
 #include "model/place.h"
-
-const struct chassis_set *fabric_chassis(struct fabric *f)
-{
-	if (!f->chassis) {
-		f->chassis = chassis_group(f, CHASSIS_PHYSICAL);
-		f->free_chassis = chassis_free;
-	}
-	return f->chassis;
-}
-
-const struct board *node_board(const struct node *n)
-{
-	const struct board *b = &fabric_chassis(n->fabric)->boards[node_index(n)];
-
-	return b->chassis ? b : NULL;
-}
 
 static const char *place_str(const struct board *b, const char *detail)
 {
@@ -72,14 +57,17 @@ const char *port_str(const struct port *p)
 
 	if (place)
 		return strf("%s:%u (%s)", p->node->name, p->num, place);
-	return strf("%s:%u", p->node->name, p->num);
+	return strf("%s:%u%s", p->node->name, p->num, panel_suffix_str(p));
+}
+
+const char *cable_str(const struct port *a, const struct port *b)
+{
+	return strf("%s <-> %s", port_str(a), port_str(b));
 }
 
 const char *link_str(const struct port *p)
 {
-	if (!p->peer)
-		return port_str(p);
-	return strf("%s <-> %s", port_str(p), port_str(p->peer));
+	return p->peer ? cable_str(p, p->peer) : port_str(p);
 }
 
 const char *end_port_str(const struct port *p)

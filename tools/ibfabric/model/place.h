@@ -6,11 +6,6 @@
 #include "model/board.h"
 #include "model/chassis.h"
 
-/* The physical grouping, made on first use and freed with the fabric. */
-const struct chassis_set *fabric_chassis(struct fabric *f);
-/* The board of a node that is in a chassis, or NULL. */
-const struct board *node_board(const struct node *n);
-
 /*
  * Where a technician finds it, as a short-lived string such as
  * "chassis core1 slot L07 panel port 6"; NULL if it is in no chassis.
@@ -19,8 +14,9 @@ const char *node_place(const struct node *n);
 const char *port_place(const struct port *p);
 bool link_on_backplane(const struct port *p);	/* so there is no cable to look for */
 
-const char *port_str(const struct port *p);	/* leaf1:7, then " (place)" if it has one */
+const char *port_str(const struct port *p);	/* leaf1:7, then its place or panel label */
 const char *link_str(const struct port *p);	/* leaf1:7 <-> gpu1 HCA-1:1 */
+const char *cable_str(const struct port *a, const struct port *b);	/* the same, of any two */
 /* A name, or for a port of a CA with several, name:port. */
 const char *end_port_str(const struct port *p);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/names.h"
+#include "model/panel.h"
 #include "model/place.h"
 #include "out/common.h"
 #include "out/print.h"
@@ -29,13 +30,18 @@ void print_node(const char *key, const char *column, const struct node *n)
 
 void print_port_members(const char *column, const struct port *p)
 {
+	const char *label;
+
 	if (!column && !json_output)
 		return;
+	label = panel_label_str(p);
 	node_members(p->node, NULL, column, NULL);
 	print_right_of(column);
 	print_u64("port", "PORT", p->num);
 	print_nonzero("lid", "LID", p->lid);
 	print_str("place", "PLACE", port_place(p));
+	print_str("panel", NULL, label);
+	print_cell("PORT", label ? strf(" (%s)", label) : NULL);
 	print_right_of(NULL);
 }
 

@@ -11,7 +11,7 @@ void print_node_members(const struct node *n);
 void print_node(const char *key, const char *column, const struct node *n);
 
 /*
- * Those of its node, and port, lid and place. The text has the node's name in
+ * Those of its node, and port, lid, place and panel. The text has the node's name in
  * @column, and fills the first PORT, LID and PLACE to the right of that.
  */
 void print_port_members(const char *column, const struct port *p);

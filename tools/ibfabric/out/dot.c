@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "model/names.h"
+#include "model/panel.h"
 #include "model/place.h"
 #include "out/dot.h"
 
@@ -209,7 +210,8 @@ static void print_bundle(const struct picture *pic, const struct bundle *b,
 
 	if (b->count[BROKEN] && both_reachable)
 		label = b->links > 1 ? strf("%u of %u down", b->count[BROKEN], b->links) :
-				       strf("port %u down", b->port->num);
+				       strf("port %u%s down", b->port->num,
+					    panel_suffix_str(b->port));
 	else if (b->count[SLOW] && link_state(b->port) != IB_FABRIC_PORT_ACTIVE)
 		label = state_name(link_state(b->port));
 	else if (b->count[SLOW])

@@ -2,6 +2,7 @@
 #include "model/link.h"
 #include "model/namemap.h"
 #include "model/names.h"
+#include "model/panel.h"
 #include "out/common.h"
 #include "out/events.h"
 #include "out/print.h"
@@ -52,10 +53,19 @@ static void print_end_node(const char *key, u64 guid, const char *desc, u8 type,
 	close_object();
 }
 
-static void print_link(const struct event *e)
+static const char *number_str(struct fabric *known, u64 guid, u8 port)
 {
-	print_cell("node", strf(":%u <-> ", e->port));
-	print_cell("peer", e->peer_guid ? strf(":%u", e->peer_port) : "?");
+	const struct port *p = NULL;
+
+	for_each_fabric(f, known)
+		p = p ?: fabric_port(f, guid, port);
+	return strf(":%u%s", port, panel_suffix_str(p));
+}
+
+static void print_link(const struct event *e, struct fabric *known)
+{
+	print_cell("node", strf("%s <-> ", number_str(known, e->node_guid, e->port)));
+	print_cell("peer", e->peer_guid ? number_str(known, e->peer_guid, e->peer_port) : "?");
 	print_str("state", NULL, state_name(e->state));
 	print_str("old_state", NULL, state_name(e->old_state));
 	print_rate((struct rate){ e->width, e->speed });
@@ -64,7 +74,7 @@ static void print_link(const struct event *e)
 	print_str("degraded", NULL, degraded_name(e->degraded));
 }
 
-void print_event(const struct event *e, bool several_fabrics)
+void print_event(const struct event *e, struct fabric *known, bool several_fabrics)
 {
 	const struct event_kind *kind = event_kind(e->type);
 	enum colour colour = kind->news == NEWS_BAD ? RED :
@@ -86,7 +96,7 @@ void print_event(const struct event *e, bool several_fabrics)
 	print_end_node("node", e->node_guid, e->node_desc, e->node_type, e->port);
 	print_end_node("peer", e->peer_guid, e->peer_desc, e->peer_type, e->peer_port);
 	if (kind->about == ABOUT_LINK)
-		print_link(e);
+		print_link(e, known);
 	if (e->type == IB_FABRIC_EVENT_LINK_DOWN)
 		print_str("cause", NULL, e->switch_lost ? "switch_lost" : "link");
 	if (e->type == IB_FABRIC_EVENT_LINK_FLAP)

@@ -3,8 +3,9 @@
 #ifndef IBFABRIC_OUT_EVENTS_H
 #define IBFABRIC_OUT_EVENTS_H
 
-#include "model/event.h"
+#include "model/fabric.h"
 
-void print_event(const struct event *e, bool several_fabrics);
+/* The ports of the list @known, which may be NULL, get their panel labels. */
+void print_event(const struct event *e, struct fabric *known, bool several_fabrics);
 
 #endif

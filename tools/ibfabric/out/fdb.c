@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/panel.h"
 #include "model/place.h"
 #include "out/common.h"
 #include "out/fdb.h"
@@ -40,10 +41,14 @@ static bool is_listed(unsigned int entry, const struct port *owner)
 static enum colour print_exit(const struct fdb *t, unsigned int num, const struct port **owner)
 {
 	bool has = num <= MAX_PORT;
+	const struct port *p = has ? node_port(t->node, num) : NULL;
+	const char *label = p ? panel_label_str(p) : NULL;
 
 	print_known("port", "PORT", has, num);
 	if (!has)
 		print_cell("PORT", "-");
+	else if (label)
+		print_cell("PORT", strf(" (%s)", label));
 	if (owner) {
 		print_port("destination", NULL, *owner);
 		print_cell("DESTINATION", *owner ? end_port_str(*owner) : "(not in use)");

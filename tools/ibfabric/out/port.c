@@ -2,6 +2,7 @@
 #include "model/fields.h"
 #include "model/link.h"
 #include "model/names.h"
+#include "model/panel.h"
 #include "model/place.h"
 #include "out/common.h"
 #include "out/port.h"
@@ -87,7 +88,8 @@ static void print_identity(const struct port *p)
 {
 	const struct node *n = p->node;
 
-	print_text("%s\n", colour_str(BOLD, strf("%s port %u", n->name, p->num)));
+	print_text("%s\n", colour_str(BOLD, strf("%s port %u%s", n->name, p->num,
+						 panel_suffix_str(p))));
 	print_port_members(NULL, p);
 	print_cell("place", port_place(p));
 	print_cell("node", strf("%s " GUID_FMT " in ", node_type_name(n->type), n->guid));

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Front-panel labels, in and out. The expected ones follow mlxlink's arithmetic."""
+
+import pytest
+from bench import Topology
+from recorded import Recorded
+
+
+@pytest.fixture
+def fabric():
+    topology = Topology()
+    switch = topology.switch("leaf", 65, device_id=0xd2f2, description="MF0;leaf:MQM9700/U1")
+    for number in 19, 20:
+        topology.link(switch[number], topology.ca(f"host{number}"))
+    return Recorded(topology)
+
+
+@pytest.mark.parametrize("name, ports", [
+    ("leaf:10/1", [19]), ("leaf:1/10/2", [20]), ("leaf:IB1/10/2", [20]), ("leaf:10", [10]),
+    ("MF0;leaf:MQM9700/U1:10/2", [20]), ("leaf:10/[1-2]", [19, 20])])
+def test_a_label_names_a_port(fabric, name, ports):
+    assert [port["port"] for port in fabric.ask("port", name)["ports"]] == ports
+
+
+@pytest.mark.parametrize("name", ["leaf:33/1", "leaf:10/3", "host19:1/1"])
+def test_a_label_that_is_not_on_the_panel_is_refused(fabric, name):
+    assert f"has no port {name.split(':')[1]} here" in fabric.run("port", name, status=1).stderr
+
+
+def test_a_port_is_printed_with_its_label(fabric):
+    fabric.set_width("host19", "1X")
+    fabric.gain("leaf:19", SYMBOL_ERROR=1)
+    for command in "links", "errors":
+        assert " 19 (10/1) " in fabric.run(command).stdout
+    for *command, status in ("check", 1), ("events", 0), ("port", "host19", 0):
+        assert "U1:19 (panel 10/1)" in fabric.run(*command, status=status).stdout
+    [link] = fabric.ask("links", "host19")["links"]
+    assert [(end["port"], end["panel"], end["place"]) for end in (link["node"], link["peer"])] == [
+        (19, "10/1", None), (1, None, None)]
+    assert "10/1" not in fabric.run("metrics").stdout
