@@ -68,8 +68,9 @@ fi
 
 %preun
 if [ "$1" -eq 0 ]; then
-    systemctl --no-reload disable ibfabric-metrics.timer ibfabric-keys.path || :
-    [ ! -d /run/systemd/system ] || systemctl stop ibfabric-metrics.timer ibfabric-keys.path || :
+    set -- ibfabric-metrics.timer ibfabric-cables.timer ibfabric-keys.path
+    systemctl --no-reload disable "$@" || :
+    [ ! -d /run/systemd/system ] || systemctl stop "$@" || :
 fi
 
 %preun -n %{module}-dkms

@@ -357,6 +357,8 @@ class Bridge:
 
         if node.silent or smp and entry.key() and sma.refuses_key(entry, request):
             pass
+        elif node.agent and (reply := node.agent(request, entry)):
+            x.reply = reply
         elif x.mgmt_class == PMA and node.pma != "ibsim":
             x.reply = pma.answer(request, x.attribute, entry, x.lid, x.remote_qp, x.qkey) or x.reply
         elif not x.port:

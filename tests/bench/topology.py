@@ -5,7 +5,7 @@ The bridge reads the model for every MAD, so a test may assign to these fields
 at any time. Cables alone are changed through Subnet once that runs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 WIDTHS = ("1X", "2X", "4X", "8X", "12X")
@@ -80,6 +80,8 @@ class Node:
     m_key: int = 0
     m_key_level: int = 0
     m_key_violations: int = 0
+    # Is offered each request, with the port it came in by; see registers.py.
+    agent: Callable[[bytes, Port], bytearray | None] | None = None
     ports: dict[int, Port] = field(default_factory=dict)
 
     def __repr__(self) -> str:

@@ -54,7 +54,8 @@ class System:
         assert re.search(r"/ib_core\.ko.*/updates/dkms/ib_fabric\.ko", plan, re.DOTALL)
         assert self.run(f"modinfo -k {self.kernel} -F version ib_fabric").stdout.strip() == version
         self.run(f"id ibfabric; systemd-analyze verify --man=no {TIMER} ibfabric-metrics.service "
-                 "ibfabric-keys.path ibfabric-keys.service")
+                 "ibfabric-keys.path ibfabric-keys.service ibfabric-cables.timer")
+        self.run("! systemctl is-enabled ibfabric-cables.timer")
         assert "/90-ib-fabric.rules" in self.run("systemd-analyze cat-config udev/rules.d").stdout
 
     def assert_removed(self) -> None:

@@ -37,6 +37,8 @@ def _attribute(number: int, payload: bytes) -> bytes:
 def _encode(name: str, value: Any) -> bytes:
     if value is True:
         return _attribute(ENUM[name], b"")
+    if isinstance(value, bytearray):
+        return _attribute(ENUM[name], bytes(value))
     if isinstance(value, bytes):
         return _attribute(ENUM[name], value + b"\0")
     if isinstance(value, dict):

@@ -50,7 +50,8 @@ def link(source: Path, directory: Path) -> Path:
 def libraries() -> list[str]:
     makefile = (REPO / "tools/ibfabric/Makefile").read_text()
     names = makefile.split("\nLIBS := ")[1].split("\n")[0].split()
-    return subprocess.check_output(["pkg-config", "--libs", *names], text=True).split() + ["-lcsv"]
+    return subprocess.check_output(["pkg-config", "--libs", *names], text=True).split() + [
+        "-lcsv", "-lm"]
 
 
 def as_json(*arguments: str | Path, status: int = 0) -> Any:

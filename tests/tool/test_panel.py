@@ -34,7 +34,7 @@ def test_a_port_is_printed_with_its_label(fabric):
         assert " 19 (10/1) " in fabric.run(command).stdout
     for *command, status in ("check", 1), ("events", 0), ("port", "host19", 0):
         assert "U1:19 (panel 10/1)" in fabric.run(*command, status=status).stdout
-    [link] = fabric.ask("links", "host19")["links"]
+    [link] = fabric.ask("links", "leaf:19")["links"]
     assert [(end["port"], end["panel"], end["place"]) for end in (link["node"], link["peer"])] == [
         (19, "10/1", None), (1, None, None)]
     assert "10/1" not in fabric.run("metrics").stdout

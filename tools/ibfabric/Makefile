@@ -16,7 +16,7 @@ ALL_CPPFLAGS := -D_GNU_SOURCE -iquote . -I../../include/uapi \
 	-DVERSION='"$(PACKAGE_VERSION)"' $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(CFLAGS)
 # libcsv has no file for pkg-config.
-ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBS)) -lcsv $(LDLIBS)
+ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBS)) -lcsv -lm $(LDLIBS)
 
 OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
 

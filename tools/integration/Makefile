@@ -22,6 +22,8 @@ put = install -d $(DESTDIR)$(2) && sed 's|@PREFIX@|$(PREFIX)|g' $(1) >$(DESTDIR)
 install:
 	$(call put,systemd/ibfabric-metrics.service,$(UNIT_DIR))
 	$(call put,systemd/ibfabric-metrics.timer,$(UNIT_DIR))
+	$(call put,systemd/ibfabric-cables.service,$(UNIT_DIR))
+	$(call put,systemd/ibfabric-cables.timer,$(UNIT_DIR))
 	$(call put,systemd/ibfabric-keys.service,$(UNIT_DIR))
 	$(call put,systemd/ibfabric-keys.path,$(UNIT_DIR))
 	$(call put,udev/90-ib-fabric-keys.rules,$(UDEV_DIR)/rules.d)
@@ -36,6 +38,7 @@ install:
 uninstall:
 	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-,metrics.service metrics.timer drain@.service)
 	rm -f $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf $(DESTDIR)$(UDEV_DIR)/rules.d/90-ib-fabric.rules
+	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-cables.,service timer)
 	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-keys.,service path)
 	rm -f $(DESTDIR)$(UDEV_DIR)/rules.d/90-ib-fabric-keys.rules
 	rm -rf $(DESTDIR)$(LIBEXEC_DIR) $(DESTDIR)$(DATA_DIR)

@@ -3,6 +3,8 @@
 PRAGMA application_id = 1229080136;
 PRAGMA user_version = 1;
 BEGIN TRANSACTION;
+CREATE TABLE cable (guid INT, num INT, concern INT, read_ms INT, serial TEXT, old_serial TEXT, light TEXT, heat TEXT, data BLOB, PRIMARY KEY (guid, num)) WITHOUT ROWID;
+INSERT INTO "cable" VALUES(783964943941632,1,0,1780020031000,'MT2400FT00001','','','',X'0080848080B1A0B201080098DCD88BE73398899505808CDB9583D29608A7FA9802000098DCD88BE73380DDDB0180C08694EEF0DB0290B15D000098FFFC89E73380DDDB0180C08694EEF0DB0290B15D000098FFFC89E73380DDDB0180C08694EEF0DB0290B15D0000000000000000');
 CREATE TABLE error (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, from_ms INT, time_ms INT, data BLOB);
 INSERT INTO "error" VALUES(1,1,8640087240000,1780186199990,1780186230000,X'0F0AB0EA010CD0860300');
 CREATE TABLE event (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, run_ms INT, seq INT, time_ms INT, type INT, generation INT, nodes_lost INT, dropped INT, flaps INT, held_back INT, switch_lost INT, node_guid INT, node_type INT, node_desc TEXT, port INT, peer_guid INT, peer_type INT, peer_desc TEXT, peer_port INT, old_desc TEXT, state INT, old_state INT, width INT, speed INT, old_width INT, old_speed INT, degraded INT);
@@ -82,4 +84,5 @@ CREATE INDEX error_clock ON error (fabric, clock_ms);
 CREATE INDEX error_time ON error (fabric, time_ms, from_ms);
 CREATE INDEX traffic_clock ON traffic (fabric, coarse, clock_ms);
 CREATE INDEX traffic_time ON traffic (fabric, to_ms, from_ms);
+CREATE INDEX cable_concern ON cable (concern);
 COMMIT;

@@ -17,10 +17,10 @@ tool:
 
 $(O)/ibfabric: tool ;
 
-# The command with ../replay.c for the module. Renamed into place, as it may be running.
+# The command with stand-ins for the module and umad. Renamed into place, as it may be running.
 replay: tool
 	clang $(FLAGS) -fsanitize=fuzzer-no-link -D_GNU_SOURCE -I$(TOOL) -I../../../include/uapi \
-		-o $(O)/replay.$$$$ -Wl,--wrap=clock_gettime ../replay.c $(O)/main.o \
+		-o $(O)/replay.$$$$ -Wl,--wrap=clock_gettime ../replay.c ../umad.c $(O)/main.o \
 		$(filter-out %/source/netlink.o,$(OBJS)) \
 		$(LINK) && mv $(O)/replay.$$$$ $(O)/replay
 

@@ -19,6 +19,7 @@ static void check_fabric(struct check *c, const struct check_options *options)
 	check_counters(c);
 	if (options->design)
 		check_design(c);
+	check_cables(c);
 	check_muted(c);
 	if (options->routing)
 		check_routing(c);

@@ -6,9 +6,13 @@
 /* tests/tool/test_check_options.py holds this against the rules. */
 static const char * const kinds[] = {
 	"best_rate_unknown",
+	"cable_ber",
+	"cable_heat",
 	"cable_in_tier",
+	"cable_light",
 	"cable_skips_tier",
 	"cable_to_self",
+	"cable_worsening",
 	"counters_limited",
 	"counters_pending",
 	"counters_unreadable",

@@ -17,6 +17,7 @@ void check_expected(struct check *c, struct fabric *list, const struct fabric *e
 void check_plans(struct check *c, struct fabric *list, struct plan *plans);	/* likewise */
 void check_counters(struct check *c);
 void check_design(struct check *c);
+void check_cables(struct check *c);
 void check_muted(struct check *c);
 void check_routing(struct check *c);
 

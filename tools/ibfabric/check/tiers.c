@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cables that do not lead from one tier to the next. */
 #include "check/inspection.h"
+#include "model/place.h"
 
 #define MIN_HABIT 4	/* switches */
 

@@ -36,13 +36,46 @@ struct fabric *live_fabric(struct fabric *list, int argc, char **argv)
 	return f;
 }
 
+static bool has_any(const struct node_set *set, const struct fabric *f)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		if (set->nodes[i]->fabric == f)
+			return true;
+	}
+	return !set->count;
+}
+
+struct live *lives_open(struct fabric *list, const struct node_set *set, size_t *count)
+{
+	struct live *lives;
+	size_t most = 0;
+
+	for_each_fabric(f, list)
+		most++;
+	lives = xcalloc(most, sizeof(*lives));
+	*count = 0;
+	for_each_fabric(f, list) {
+		if (has_any(set, f))
+			live_open(&lives[(*count)++], f);
+	}
+	return lives;
+}
+
+int lives_finish(struct live *lives, size_t count, bool fault, FILE *out)
+{
+	int status = lives_complete(lives, count) ? LIVE_FINE : LIVE_INCOMPLETE;
+
+	for (size_t i = 0; i < count; i++) {
+		if (lives[i].error)
+			warning("incomplete: %s", lives[i].error);
+	}
+	print_account(lives, count, out);
+	for (size_t i = 0; i < count; i++)
+		live_close(&lives[i]);
+	return fault ? LIVE_FAULT : status;
+}
+
 int live_finish(struct live *live, bool fault, FILE *out)
 {
-	int status = fault ? LIVE_FAULT : live_complete(live) ? LIVE_FINE : LIVE_INCOMPLETE;
-
-	if (live->error)
-		warning("incomplete: %s", live->error);
-	print_account(live, out);
-	live_close(live);
-	return status;
+	return lives_finish(live, 1, fault, out);
 }

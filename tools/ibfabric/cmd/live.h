@@ -4,6 +4,7 @@
 #define IBFABRIC_CMD_LIVE_H
 
 #include "live/live.h"
+#include "model/lookup.h"
 
 enum { OPT_M_KEY_FILE = 512, OPT_TIMEOUT };
 
@@ -27,5 +28,9 @@ void live_option(int val, const char *arg);
 struct fabric *live_fabric(struct fabric *list, int argc, char **argv);
 /* End the answer, on @out or in the JSON, with what it lacks. Closes; returns the exit status. */
 int live_finish(struct live *live, bool fault, FILE *out);
+
+/* The same for a malloc()ed array: of each fabric that has a node of @set, or of all. */
+struct live *lives_open(struct fabric *list, const struct node_set *set, size_t *count);
+int lives_finish(struct live *lives, size_t count, bool fault, FILE *out);
 
 #endif

@@ -36,7 +36,8 @@ bool live_open(struct live *live, struct fabric *f)
 	}
 	if (!find_keys(live))
 		return false;
-	live->smp = smp_open(f, &live->keys, live_opts.m_key, live_opts.timeout_ms);
+	live->smp = smp_open(f, &live->keys, live_opts.m_key, live_opts.timeout_ms,
+			     live_opts.watch);
 	if (!live->smp) {
 		int cause = errno;
 
@@ -56,17 +57,21 @@ void live_close(struct live *live)
 	free(live->error);
 }
 
+void live_fail(struct live *live, const struct port *p, enum smp_result result)
+{
+	u8 *failure = &live->failure[port_index(smp_end_port(p))];
+
+	if (result && !*failure) {
+		*failure = result;
+		live->failures++;
+	}
+}
+
 void live_read(struct live *live, struct smp_read *reads, size_t count, const char *what)
 {
 	smp_run(live->smp, reads, count, what);
-	for (size_t i = 0; i < count; i++) {
-		u8 *failure = &live->failure[port_index(smp_end_port(reads[i].port))];
-
-		if (reads[i].result && !*failure) {
-			*failure = reads[i].result;
-			live->failures++;
-		}
-	}
+	for (size_t i = 0; i < count; i++)
+		live_fail(live, reads[i].port, reads[i].result);
 }
 
 void live_read_states(struct live *live, struct port **ports, size_t count)

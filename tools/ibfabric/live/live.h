@@ -8,6 +8,7 @@
 struct live_options {
 	u64 m_key;
 	u64 timeout_ms;
+	smp_watch_fn *watch;
 };
 
 extern struct live_options live_opts;
@@ -25,6 +26,8 @@ struct live {
 /* False without access to the umad device; it must be closed all the same. */
 bool live_open(struct live *live, struct fabric *f);
 void live_close(struct live *live);
+/* Enter a failure of the device that has @p in the account. */
+void live_fail(struct live *live, const struct port *p, enum smp_result result);
 /* smp_run(), with each failure entered in the account. */
 void live_read(struct live *live, struct smp_read *reads, size_t count, const char *what);
 /* Bring the states of these ports up to date: the cache can be a sweep behind. */
@@ -33,6 +36,13 @@ void live_read_states(struct live *live, struct port **ports, size_t count);
 static inline bool live_complete(const struct live *live)
 {
 	return !live->error && !live->failures && !live->cut_short;
+}
+
+static inline bool lives_complete(const struct live *lives, size_t count)
+{
+	while (count && live_complete(&lives[count - 1]))
+		count--;
+	return !count;
 }
 
 /* Why an end port stayed unread; SMP_OK if it did not. */

@@ -20,6 +20,7 @@ static void port_free(struct port *p)
 	free(p->gains);
 	free(p->errors);
 	free(p->traffic);
+	free(p->cable_log);
 	free(p->route);
 }
 

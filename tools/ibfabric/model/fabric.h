@@ -48,6 +48,7 @@ struct port {
 	struct route *route;		/* NULL: unknown, or no LOAD_ROUTES */
 	struct error_log *errors;	/* NULL: none in the history, or not loaded */
 	struct traffic_log *traffic;	/* NULL: never recorded, or no LOAD_TRAFFIC */
+	struct cable_log *cable_log;	/* NULL: no concern in the history, or not loaded */
 	u64 guid;			/* a switch's ports all have port 0's */
 	u64 peer_guid;			/* of the node; use @peer */
 	u64 conflict_guid;		/* a second device with this node GUID is behind it */

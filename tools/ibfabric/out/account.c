@@ -6,17 +6,8 @@
 
 #define MAX_UNREAD_SHOWN 10
 
-void print_account(const struct live *live, FILE *out)
+static void print_unread(const struct live *live, FILE *out, size_t *seen)
 {
-	bool text = !json_output && live->failures;
-	size_t seen = 0;
-
-	print_bool("complete", live_complete(live));
-	print_str("error", NULL, live->error);
-	if (text)
-		fprintf(out, "Incomplete: %s could not be read.\n",
-			count_str(live->failures, "device"));
-	open_list("unread");
 	for_each_fabric_port(p, live->fabric) {
 		enum smp_result failure = live_failure(live, p);
 
@@ -25,10 +16,28 @@ void print_account(const struct live *live, FILE *out)
 		open_object(NULL);
 		print_port_members(NULL, p);
 		print_str("reason", NULL, smp_result_name(failure));
-		if (text && seen++ < MAX_UNREAD_SHOWN)
+		if (!json_output && (*seen)++ < MAX_UNREAD_SHOWN)
 			fprintf(out, "  %s: %s\n", end_port_str(p), smp_result_text(failure));
 		close_object();
 	}
+}
+
+void print_account(const struct live *lives, size_t count, FILE *out)
+{
+	size_t failures = 0, seen = 0;
+	const char *error = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		failures += lives[i].failures;
+		error = error ?: lives[i].error;
+	}
+	print_bool("complete", lives_complete(lives, count));
+	print_str("error", NULL, error);
+	if (!json_output && failures)
+		fprintf(out, "Incomplete: %s could not be read.\n", count_str(failures, "device"));
+	open_list("unread");
+	for (size_t i = 0; i < count; i++)
+		print_unread(&lives[i], out, &seen);
 	close_list();
 	if (seen > MAX_UNREAD_SHOWN)
 		fprintf(out, "  and %zu more; --json lists all\n", seen - MAX_UNREAD_SHOWN);

@@ -6,6 +6,6 @@
 #include "live/live.h"
 
 /* The text goes to @out. */
-void print_account(const struct live *live, FILE *out);
+void print_account(const struct live *lives, size_t count, FILE *out);
 
 #endif

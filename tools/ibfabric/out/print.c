@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <json-c/json.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "out/print.h"
@@ -152,6 +153,11 @@ void print_double(const char *key, const char *column, double value, const char 
 {
 	put_literal(key, value < 0 ? "null" : strf("%.3f", value));
 	print_cell(column, text);
+}
+
+void print_real(const char *key, double value)
+{
+	put_literal(key, isfinite(value) ? strf("%.4g", value) : "null");
 }
 
 void print_bool(const char *key, bool value)

@@ -43,6 +43,7 @@ void print_double(const char *key, const char *column, double value, const char 
 /* What only JSON has. */
 void print_bool(const char *key, bool value);
 void print_null(const char *key);
+void print_real(const char *key, double value);		/* four digits; null for NAN */
 /* Outside all others, an object with no key is a document on a line of its own. */
 void open_object(const char *key);
 void close_object(void);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "store/cables.h"
 #include "store/history.h"
 #include "store/match.h"
 #include "store/merge.h"
@@ -92,6 +93,8 @@ void history_merge(struct fabric *list, const struct recall *what)
 		merge_end(&m);
 	}
 	free(all);
+	if (what->errors)
+		cable_logs_merge(list);
 	for_each_fabric(f, store_trouble() ? list : NULL)
 		f->history.trouble = xstrdup(store_trouble());
 }

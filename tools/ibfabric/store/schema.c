@@ -45,6 +45,11 @@ static const char version_1[] =
 	" reason TEXT);"
 	"CREATE INDEX excuse_node ON excuse (fabric, guid, port);"
 
+	/* See cables.c. */
+	"CREATE TABLE cable (guid INT, num INT, concern INT, read_ms INT, serial TEXT,"
+	" old_serial TEXT, light TEXT, heat TEXT, data BLOB, PRIMARY KEY (guid, num)) WITHOUT ROWID;"
+	"CREATE INDEX cable_concern ON cable (concern);"
+
 	/* The blobs of these three hold all ports, by slot. See readings.c and the like. */
 	"CREATE TABLE reading (fabric INTEGER PRIMARY KEY, data BLOB);"
 

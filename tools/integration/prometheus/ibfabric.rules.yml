@@ -181,6 +181,31 @@ groups:
         annotations:
           summary: 'Devices give {{ $labels.instance }} no good answer; run "ibfabric check" there'
 
+      # These three need readings, as ibfabric-cables.timer takes them.
+      - alert: InfinibandCableBitErrors
+        expr: max without (instance, fabric, kind) (infiniband_finding{kind="cable_ber"})
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The symbol BER is above its limit on {{ $labels.name }}[{{ $labels.port }}];
+            run "ibfabric cable {{ $labels.guid }}:{{ $labels.port }}"
+
+      - alert: InfinibandCableLight
+        expr: max without (instance, fabric, kind) (infiniband_finding{kind="cable_light"})
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Light is outside the module's limits on {{ $labels.name }}[{{ $labels.port }}];
+            run "ibfabric cable {{ $labels.guid }}:{{ $labels.port }}"
+
+      - alert: InfinibandCableHeat
+        expr: max without (instance, fabric, kind) (infiniband_finding{kind="cable_heat"})
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The temperature is outside the module's limits on {{ $labels.name }}[{{ $labels.port }}];
+            run "ibfabric cable {{ $labels.guid }}:{{ $labels.port }}"
+
       # Every other finding of "ibfabric check", once for each kind.
       - alert: InfinibandCheckCritical
         expr: |
@@ -197,6 +222,7 @@ groups:
           sum without (severity, guid, name, port, uplink, uplink_port) (
             infiniband_finding{severity=~"warning|unknown",
               kind!~"node_(lost|silent)|link_(down|stuck|degraded|flapping)|errors|saturated",
+              kind!~"cable_(ber|light|heat)",
               kind!~"ports_unread|partial|counters_(unreadable|unsent)",
               kind!~"truncated|offline|fabric_missing"}
           )

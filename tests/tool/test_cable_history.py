@@ -1,0 +1,183 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Readings in the history: ratios from differences, decay, repairs, findings and alerts."""
+
+import contextlib
+import os
+import re
+import sqlite3
+import subprocess
+
+import pytest
+from bench import fat_tree
+from cabled import Cabled
+from integration.prom import assert_after, checked
+from recorded import DAY, HOUR, MINUTE
+from sanitized import CASES, ENVIRONMENT, build
+
+
+def watched(speed="NDR"):
+    fabric = Cabled(fat_tree(speed=speed))
+    fabric.record()
+    fabric.run("cables")
+    return fabric
+
+
+@pytest.fixture
+def fabric():
+    return watched()
+
+
+def read(fabric, after=HOUR, status=0, symbol_errors=0):
+    """Returns the kinds that `check` then finds of cables."""
+    errors = fabric.plant["host1"].errors
+    errors["symbol"] = errors.get("symbol", 0) + symbol_errors
+    fabric.record(after=after)
+    fabric.run("cables", status=status)
+    return found(fabric)
+
+
+def found(fabric):
+    return re.findall(r'kind="(cable_(?:ber|light|heat|worsening))"',
+                      fabric.run("metrics", "--detail", "links").stdout)
+
+
+def test_differences_show_what_the_totals_hide(fabric):
+    read(fabric, 1000 * HOUR)
+    fabric.plant["host1"].ber["raw"] = 5e-8
+    fabric.wait(HOUR)
+    ber = fabric.cable("host1")["node"]["ber"]
+    assert (ber["raw"], ber["span_ms"], ber["from_differences"]) == (5e-8, HOUR, True)
+    assert "raw 1e-9, symbol <7e-19, in the 41 d" in fabric.run("cable", "host1").stdout
+
+
+@pytest.mark.parametrize("speed, minutes, errors, alarm", [
+    ("NDR", 60, 4, True), ("NDR", 60, 3, False), ("NDR", 10, 3, True), ("NDR", 1, 2, False),
+    ("NDR", 600, 14, False), ("EDR", 60, 360, False), ("EDR", 60, 380, True),
+    ("XDR", 60, 10**6, False)])
+def test_the_published_limits(speed, minutes, errors, alarm):
+    assert read(watched(speed), minutes * MINUTE, alarm, errors) == ["cable_ber"] * alarm
+
+
+def test_errors_add_up_over_two_hours_and_stand_for_a_day(fabric):
+    assert read(fabric, symbol_errors=2) == []
+    assert read(fabric, status=1, symbol_errors=2) == ["cable_ber"]
+    assert read(fabric, 1000, status=1) == read(fabric, DAY - HOUR, status=1) == ["cable_ber"]
+    assert read(fabric) == []
+
+
+def test_a_first_reading_is_not_judged():
+    assert read(Cabled(fat_tree(speed="NDR")), symbol_errors=10**6) == []
+
+
+@pytest.mark.parametrize("cause", [
+    lambda f: f.flap("host1"), lambda f: f.plant["host1"].clear(),
+    lambda f: f.plant["leaf0:2"].clear(), lambda f: f.run("mute", "host1", "--for", "2h"),
+    lambda f: f.run("ack", "host1")], ids=["flap", "cleared", "far end cleared", "mute", "ack"])
+def test_errors_that_may_have_another_cause_are_not_judged(fabric, cause):
+    fabric.wait(1000)
+    cause(fabric)
+    assert read(fabric, 30 * MINUTE, symbol_errors=500) == []
+    assert not fabric.cable("host1")["node"]["ber"]["from_differences"]
+    assert read(fabric, 3 * HOUR, status=1, symbol_errors=500) == ["cable_ber"]
+
+
+def test_a_link_that_falls_while_it_is_read_is_not_judged(fabric):
+    def reboot(request):
+        if not fabric.events[1:]:
+            fabric.flap("host1")
+            fabric.write()
+
+    fabric.hook = reboot
+    fabric.plant["host1"].module.rx[0] = -20
+    assert read(fabric, symbol_errors=500) == []
+
+
+def test_the_count_of_bits_may_wrap(fabric):
+    fabric.plant["host1"].bits = 2**64 - 1000
+    fabric.plant["host1"].ms -= 1
+    fabric.run("cables")
+    read(fabric)
+    assert fabric.cable("host1")["node"]["ber"]["raw"] == 1e-9
+
+
+def test_a_cable_decays_is_named_and_is_replaced(fabric):
+    cage = fabric.plant["host1"]
+    fabric.plant["host2"].ber["raw"] = 8e-7
+    fabric.plant["host2"].clear()
+    for raw, kinds in (1e-9, []), (2e-8, []), (4e-7, ["cable_worsening"]):
+        cage.ber["raw"] = raw
+        assert read(fabric) == kinds
+    assert "raw BER rose to 4e-7, from 1e-9 at" in fabric.findings(0)["cable_worsening"][0]
+    assert "host1" in fabric.run("cables").stdout.splitlines()[1]
+    assert read(fabric, status=1, symbol_errors=99) == ["cable_ber", "cable_worsening"]
+
+    far = fabric.plant["leaf0:2"]
+    module, old, far.module = far.module, far.module.serial.decode(), None
+    assert f"last seen: {old}" in fabric.run("cable", "host1", status=1).stdout
+    far.module, module.serial = module, b"NEW"
+    assert read(fabric) == []
+    end = fabric.cable("host1")["peer"]
+    assert (end["old_serial"], end["replaced"]) == (old, fabric.now // 1000)
+    assert f"it was {old}" in fabric.run("cables").stdout
+
+
+def test_a_finding_stands_until_a_reading_or_an_ack_clears_it(fabric):
+    fabric.plant["host1"].module.temperature = 90
+    assert read(fabric, status=1) == ["cable_heat"]
+    fabric.hook = lambda r: r.entry.node.name == "host1" and setattr(r, "reply", None)
+    assert read(fabric, 2 * DAY, status=1) == ["cable_heat"]
+    assert "; read 2 d" in fabric.findings(1)["cable_heat"][0]
+    fabric.run("ack", "host1")
+    assert found(fabric) == []
+    fabric.hook = lambda request: None
+    assert read(fabric, status=1) == ["cable_heat"]
+    fabric.run("mute", "host1", "--for", "1m")
+    assert read(fabric, 1000) == []
+    fabric.plant["host1"].module.temperature = 60
+    assert read(fabric) == []
+
+
+def test_each_finding_is_one_alert(fabric, tmp_path):
+    fabric.plant["host2"].module.temperature = 90
+    fabric.plant["host3"].module.rx[0] = -15
+    read(fabric, status=1, symbol_errors=50)
+    assert_after(tmp_path, [checked(fabric.run("metrics", "--detail", "links").stdout)] * 7,
+                 'count by (alertname, name) (ALERTS{alertstate="firing"})',
+                 {f'{{alertname="InfinibandCable{alert}",name="host{host} mlx5_0"}}': 1
+                  for host, alert in enumerate(["BitErrors", "Heat", "Light"], 1)})
+
+
+def test_only_cables_writes_and_that_leaves_no_stale_history():
+    fabric = Cabled(fat_tree(speed="NDR"))
+    fabric.plant["host1"].module.temperature = 90
+    fabric.cable("host1", status=1)
+    assert not fabric.db.exists()
+    result = fabric.run("cables", "--db", str(fabric.directory / "no/such.db"), status=1)
+    assert "the readings are not kept" in result.stderr and "host1" in result.stdout
+    fabric.run("cables", status=1)
+    fabric.wait(DAY)
+    assert list(fabric.findings(1)) == ["cable_heat"]
+
+
+def test_a_closed_pipe_loses_no_reading():
+    fabric = Cabled(fat_tree(speed="NDR"))
+    reader, writer = os.pipe()
+    os.close(reader)
+    with fabric.answering():
+        subprocess.run([build("replay").with_name("replay"), "cables", "--json"], stdout=writer,
+                       env=ENVIRONMENT | fabric.write(), timeout=120)
+    os.close(writer)
+    assert fabric.sql("SELECT count(*) FROM cable WHERE serial != ''") == [(16,)]
+
+
+def test_a_cable_in_a_history_of_version_1():
+    """It was read hourly, with a raw BER of 1e-9, for the first two hours."""
+    fabric = Cabled(fat_tree(speed="NDR"))
+    fabric.db.parent.mkdir()
+    with contextlib.closing(sqlite3.connect(fabric.db)) as db:
+        db.executescript((CASES / "history-v1.sql").read_text() + "DELETE FROM fabric")
+    fabric.wait(2 * HOUR + 30_000)
+    fabric.plant["spine0:1"].ber["raw"] = 4e-6
+    fabric.wait(HOUR)
+    [finding] = fabric.cable("spine0:1")["node"]["findings"]
+    assert finding["text"] == "raw BER rose to 4e-6, from 1e-9 at 2026-05-29 01:00:31"

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/cable_log.h"
+#include "model/excuse.h"
+#include "model/link.h"
+
+/* An hour, to a timer that is not punctual. */
+#define WINDOW_MS		(50 * MINUTE_MS)
+
+/* No rule for a worsening cable is published; these are ours. */
+#define WORSE			100
+#define WORSE_IF_HIGH		10
+#define HIGH_RAW_BER		0.000001
+#define ENOUGH_ERRORS		1000
+#define LEAST_ERRORS		10	/* a ratio of fewer is chance */
+
+void cable_log_interrupt(struct cable_log *log)
+{
+	log->total = (struct bit_errors){};
+	log->recent = (struct bit_errors){};
+	log->previous = (struct bit_errors){};
+}
+
+static void forget_errors(struct cable_log *log)
+{
+	cable_log_interrupt(log);
+	log->best = (struct bit_errors){};
+	log->burst = (struct bit_errors){};
+}
+
+void cable_log_forget(struct cable_log *log)
+{
+	forget_errors(log);
+	*log->light = '\0';
+	*log->heat = '\0';
+}
+
+bool cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m)
+{
+	bool replaced = *m->serial && *log->serial && strcmp(m->serial, log->serial);
+
+	log->read_ms = now_ms();
+	if (replaced) {
+		strcpy(log->old_serial, log->serial);
+		log->replaced_ms = log->read_ms;
+	}
+	if (*m->serial)
+		strcpy(log->serial, m->serial);
+	/* A link that is down is dark for many reasons. */
+	snprintf(log->light, EXCESS_SIZE, "%s", port_linked(p) ? module_light_str(m) ?: "" : "");
+	snprintf(log->heat, EXCESS_SIZE, "%s", module_heat_str(m) ?: "");
+	return replaced;
+}
+
+bool cable_log_continues(const struct cable_log *log, const struct port *p,
+			 const struct bit_errors *total)
+{
+	struct bit_errors gain;
+
+	return !log->total.bits ||
+	       (log->last_change == link_last_change(p) &&
+		bit_errors_gain(&log->total, total, &gain) &&
+		!errors_excused(p, log->total.to_ms, total->to_ms));
+}
+
+static double cautious_raw_ber(const struct bit_errors *e)
+{
+	return (double)MAX(e->errors[BER_RAW], LEAST_ERRORS) / e->bits;
+}
+
+static void add_gain(struct cable_log *log, const struct bit_errors *gain)
+{
+	struct bit_errors both;
+
+	if (log->recent.span_ms >= WINDOW_MS) {
+		if (!log->best.bits ||
+		    cautious_raw_ber(&log->recent) < cautious_raw_ber(&log->best))
+			log->best = log->recent;
+		log->previous = log->recent;
+		log->recent = (struct bit_errors){};
+	}
+	log->recent = bit_errors_sum(&log->recent, gain);
+	both = bit_errors_sum(&log->previous, &log->recent);
+
+	/* Errors that were judged before must not prolong their finding. */
+	if (!gain->errors[BER_SYMBOL])
+		return;
+	if (ber_over_limit(gain, log->speed))
+		log->burst = *gain;
+	else if (ber_over_limit(&log->recent, log->speed))
+		log->burst = log->recent;
+	else if (ber_over_limit(&both, log->speed))
+		log->burst = both;
+}
+
+void cable_log_add_errors(struct cable_log *log, const struct port *p,
+			  const struct bit_errors *total)
+{
+	struct bit_errors gain;
+
+	if (log->peer_guid != p->peer_guid || log->speed != link_rate(p).speed)
+		forget_errors(log);
+	if (total->to_ms >= log->burst.to_ms + DAY_MS)
+		log->burst = (struct bit_errors){};
+	if (log->total.bits && bit_errors_gain(&log->total, total, &gain) && gain.bits)
+		add_gain(log, &gain);
+	log->read_ms = total->to_ms;
+	log->total = *total;
+	log->peer_guid = p->peer_guid;
+	log->speed = link_rate(p).speed;
+	log->last_change = link_last_change(p);
+}
+
+struct bit_errors cable_log_present(const struct cable_log *log)
+{
+	if (log->recent.span_ms >= WINDOW_MS)
+		return log->recent;
+	return bit_errors_sum(&log->previous, &log->recent);
+}
+
+static bool is_worsening(const struct cable_log *log)
+{
+	struct bit_errors now = cable_log_present(log);
+	double ber = ber_of(&now, BER_RAW);
+
+	return log->best.bits && now.errors[BER_RAW] >= ENOUGH_ERRORS &&
+	       ber >= cautious_raw_ber(&log->best) * (ber > HIGH_RAW_BER ? WORSE_IF_HIGH : WORSE);
+}
+
+bool cable_log_has(const struct cable_log *log, enum concern concern)
+{
+	switch (concern) {
+	case CONCERN_BER:
+		return log->burst.bits;
+	case CONCERN_LIGHT:
+		return *log->light;
+	case CONCERN_HEAT:
+		return *log->heat;
+	default:
+		return is_worsening(log);
+	}
+}
+
+const char *concern_str(const struct cable_log *log, enum concern concern)
+{
+	struct bit_errors now = cable_log_present(log);
+
+	switch (concern) {
+	case CONCERN_BER:
+		return strf("symbol BER %s in the %s to %s, above the limit of %s",
+			    ber_str(&log->burst, BER_SYMBOL), duration_str(log->burst.span_ms),
+			    time_str(log->burst.to_ms / 1000), ratio_str(ber_limit(log->speed)));
+	case CONCERN_LIGHT:
+		return log->light;
+	case CONCERN_HEAT:
+		return log->heat;
+	default:
+		return strf("raw BER rose to %s, from %s at %s", ber_str(&now, BER_RAW),
+			    ber_str(&log->best, BER_RAW), time_str(log->best.to_ms / 1000));
+	}
+}
+
+const char *concern_name(enum concern concern)
+{
+	static const char * const names[] = {
+		"cable_ber", "cable_light", "cable_heat", "cable_worsening",
+	};
+
+	static_assert(ARRAY_SIZE(names) == NUM_CONCERNS, "a name is missing");
+	return names[concern];
+}
