@@ -70,6 +70,9 @@ tests:
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="errors",severity="warning",guid="0x1",name="leaf1",port="9",uplink="gpu9",uplink_port="1",cause="physical"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="node_silent",severity="warning",guid="0x1",name="leaf1",port="10"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="duplicate_guid",severity="critical",guid="0x1",name="leaf1",port="11"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="cable_ber",severity="warning",guid="0x1",name="leaf1",port="12",uplink="gpu12",uplink_port="1"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="cable_light",severity="warning",guid="0x1",name="leaf1",port="13",uplink="gpu13",uplink_port="1"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="cable_heat",severity="warning",guid="0x1",name="leaf1",port="14",uplink="gpu14",uplink_port="1"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="ports_unread",severity="warning",guid="0x2",name="leaf2"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="ports_unread",severity="warning",guid="0x3",name="leaf3"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="truncated",severity="warning"}', values: 1+0x10}
@@ -91,6 +94,9 @@ tests:
           - {labels: '{alertname="InfinibandPortPhysicalErrors",severity="warning",port="9"}', value: 1}
           - {labels: '{alertname="InfinibandNodeSilent",severity="warning",port="10"}', value: 1}
           - {labels: '{alertname="InfinibandDuplicateGuid",severity="critical",port="11"}', value: 1}
+          - {labels: '{alertname="InfinibandCableBitErrors",severity="warning",port="12"}', value: 1}
+          - {labels: '{alertname="InfinibandCableLight",severity="warning",port="13"}', value: 1}
+          - {labels: '{alertname="InfinibandCableHeat",severity="warning",port="14"}', value: 1}
           - {labels: '{alertname="InfinibandQueriesFailing",severity="warning",kind="ports_unread"}', value: 1}
           - {labels: '{alertname="InfinibandFabricTruncated",severity="warning"}', value: 1}
           - {labels: '{alertname="InfinibandFabricOffline",severity="critical",kind="fabric_missing"}', value: 1}
