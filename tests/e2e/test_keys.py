@@ -173,7 +173,7 @@ def test_a_module_that_was_shut_out_takes_a_full_subnet_of_keys(bench):
     protect(topology)
     bench.start(topology)
     bench.load(wait=False, **IDLE)
-    wait_roles(bench, {"mlx5_0:1": "unused: refuses SMPs (a restricted VF, SMP firewall, m_key)"})
+    wait_roles(bench, {"mlx5_0:1": "unused: refuses SMPs (restricted VF, firewall, m_key)"})
 
     # Others on both sides of ours, so that ours lie in the middle of the tables.
     files, directory = key_files(topology), bench.guest.shared / "sm-cache"

@@ -53,7 +53,7 @@ static void a_late_name_is_read_without_a_trap(struct kunit *test)
 	rig_clear(rig);
 	while (!rig->nr_events)
 		CHECK(rig, rig_step(rig) || rig->nr_events, "it has stopped looking");
-	KUNIT_EXPECT_LT(test, ktime_ms_delta(rig->now, named), 6000);
+	KUNIT_EXPECT_LT(test, ktime_ms_delta(rig->schedule.now, named), 6000);
 
 	rig_run(rig);
 	KUNIT_ASSERT_EQ(test, rig->nr_events, 1);

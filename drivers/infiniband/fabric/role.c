@@ -520,7 +520,7 @@ static int local_ports_show(struct seq_file *m, void *v)
 		[IBF_ROLE_NO_SMI]	= "no QP0: of use only beside an SMI device",
 		[IBF_ROLE_NOT_SELECTED]	= "unused: not in the ports parameter",
 		[IBF_ROLE_NO_KEYS]	= "waiting: for 'ibfabric keys load' (await_keys)",
-		[IBF_ROLE_MUTE]		= "unused: refuses SMPs (a restricted VF, SMP firewall, m_key)",
+		[IBF_ROLE_MUTE]		= "unused: refuses SMPs (restricted VF, firewall, m_key)",
 		[IBF_ROLE_DOWN]		= "unused: link down",
 		[IBF_ROLE_FAILED]	= "failed: it, or its switch, stopped answering",
 		[IBF_ROLE_WAITING]	= "waiting: for a sweep that may reach it",

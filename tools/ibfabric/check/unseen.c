@@ -116,7 +116,7 @@ static const char *cause_str(const struct port *p)
 
 	if (!p->peer_silent || node_is_switch(p->node) || p->node->guid != f->node_guid)
 		return "";
-	return "; this host's own link: its adapter may have an SMP firewall, or the switch an M_Key";
+	return "; this host's own link: its HCA may have an SMP firewall, or the switch an M_Key";
 }
 
 static void report_node(struct check *c, struct group *group, const struct unseen *u,

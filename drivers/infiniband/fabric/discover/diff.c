@@ -5,6 +5,7 @@
 #include "discover/diff.h"
 #include "discover/name.h"
 #include "discover/outage.h"
+#include "discover/pace.h"
 
 #define UNKNOWN	IB_FABRIC_PORT_UNKNOWN
 #define DOWN	IB_FABRIC_PORT_DOWN
@@ -298,10 +299,15 @@ static void diff_flaps(struct diff *d, const struct cable *cable, bool is_new)
 	}
 
 	for_each_end(port, cable, i) {
-		unread |= port->work.triggered || port->work.want || port->work.busy;
 		flaps = max(flaps, port->history.outages.untold);
+		if (!port->work.triggered && !port->work.want && !port->work.busy)
+			continue;
+		/* Not read since the counter was, the link may be down, or lead elsewhere. */
+		if (!ibf_node_is_slow(port->node))
+			return;
+		unread = true;
 	}
-	/* If the link has not been read since the counter was, its last outage may still last. */
+	/* A slow node's Reports may never leave it read. Only the last outage can still last. */
 	flaps -= unread;
 	if (flaps <= 0)
 		return;
