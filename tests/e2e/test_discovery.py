@@ -96,12 +96,13 @@ def test_a_small_real_fabric_equals_ibnetdiscover(bench, real_fabric, name):
     check_real_fabric(bench, real_fabric(f"{name}.topo"), name)
 
 
-@STOCK
+@pytest.mark.kernels("6.12", pytest.param("6.1", marks=pytest.mark.slow))
 @pytest.mark.parametrize("name", LARGE)
 def test_a_large_real_fabric_equals_ibnetdiscover(bench, real_fabric, name):
     check_real_fabric(bench, real_fabric(f"{name}.topo"), name)
 
 
+@pytest.mark.slow
 @pytest.mark.kernels("debug")
 @pytest.mark.parametrize("name", LARGE)
 def test_a_large_real_fabric_equals_its_dump(bench, real_fabric, name):

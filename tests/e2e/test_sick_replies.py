@@ -22,6 +22,7 @@ def recover(bench):
     return events
 
 
+@pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
 def test_two_percent_loss_for_100_sweeps_raises_no_event(bench):
     bench.start(marked(fat_tree(2, 2, 1, radix=3)))
     bench.load_idle(timeout_ms=1000, min_timeout_ms=35, refresh_interval_s=2)

@@ -69,6 +69,8 @@ static void set_state(struct fake_port *port, u8 state)
 /* Both ports are free. The link trains to the rate that @a had last. */
 void fake_plug(struct fake_port *a, struct fake_port *b, u8 state)
 {
+	a->recabled |= a->last_peer && a->last_peer != b;
+	b->recabled |= b->last_peer && b->last_peer != a;
 	a->peer = b;
 	a->last_peer = b;
 	b->peer = a;

@@ -44,6 +44,7 @@ struct fake_port {
 	bool mute;			/* its PortInfo is never answered */
 	u64 xmit_data, link_downed;
 	u32 downs;			/* times it fell to DOWN; never reset */
+	bool recabled;			/* it has had another peer */
 
 	u32 events[FAKE_EVENTS];	/* that named it, since they were last cleared */
 	u32 downs_told;

@@ -39,6 +39,27 @@ static void note_end(struct rig *rig, const struct ibf_event *event,
 	}
 }
 
+static struct fake_port *port_at(struct rig *rig, const struct ibf_event_end *end)
+{
+	struct fake_node *node = fake_find(&rig->fake, end->guid);
+
+	return node && end->port <= node->num_ports ? &node->ports[end->port] : NULL;
+}
+
+/* A cable that came and went unseen can only be told as the port's last known one. */
+static void share_flaps(struct rig *rig, const struct ibf_event *event)
+{
+	struct fake_port *a = port_at(rig, &event->node), *b = port_at(rig, &event->peer);
+	struct fake_port *counted, *other;
+
+	if (event->type != EVENT(LINK_FLAP) || !a || !b)
+		return;
+	counted = a->downs_told <= a->downs ? a : b;
+	other = counted == a ? b : a;
+	if (counted->recabled && counted->downs_told <= counted->downs)
+		other->downs = max(other->downs, other->downs_told);
+}
+
 static void note_event(struct rig *rig, const struct ibf_event *event)
 {
 	pr_debug("event %u: %s:%u %s:%u\n", event->type, event->node.desc, event->node.port,
@@ -49,6 +70,7 @@ static void note_event(struct rig *rig, const struct ibf_event *event)
 	rig->told[event->type]++;
 	note_end(rig, event, &event->node);
 	note_end(rig, event, &event->peer);
+	share_flaps(rig, event);
 }
 
 static ktime_t monotonic_time(struct ibf_schedule *s)
