@@ -21,7 +21,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 
-from . import hca, pma, sma, wire
+from . import firmware, hca, pma, sma, wire
 from .hca import RECORD, Hca, LocalPort
 from .ibsim import CLIENT_QP, PACKET
 from .subnet import Subnet
@@ -36,7 +36,7 @@ _POLL_INTERVAL = 0.05
 _SIM_WINDOW = 64  # ibsim spins when a client's socket is full
 _PROBE = bytes(wire.smp(wire.NODE_INFO, path=None))
 _DIRECTED = PACKET.pack(PERMISSIVE, PERMISSIVE, 0, 0, 0, 256)
-_ABOUT_A_PORT = (PORT_INFO, wire.MLNX_EXT_PORT_INFO)
+_ABOUT_A_PORT = (PORT_INFO, wire.MLNX_EXT_PORT_INFO, wire.PORT_INFO_EXT)
 # ibsim always answers these. Other SMPs it may pass to an SM, which need not.
 _ANSWERED = (wire.NODE_DESC, wire.NODE_INFO, wire.SWITCH_INFO, PORT_INFO, wire.PKEY_TABLE,
              wire.LFT, wire.MFT)
@@ -361,10 +361,17 @@ class Bridge:
             x.reply = reply
         elif x.mgmt_class == PMA and node.pma != "ibsim":
             x.reply = pma.answer(request, x.attribute, entry, x.lid, x.remote_qp, x.qkey) or x.reply
+        elif x.mgmt_class == PMA and x.attribute == wire.SAMPLES_CONTROL:
+            # ibsim would pass it to an SM, which does not answer.
+            x.reply = wire.empty_reply(request, wire.UNSUPPORTED)
+        elif x.mgmt_class == wire.NVIDIA and firmware.answers(node, x.attribute):
+            x.reply = firmware.answer(request, x.attribute, node)
         elif not x.port:
             x.reply = wire.empty_reply(request, wire.BAD_FIELD)
         elif smp and x.attribute == wire.MLNX_EXT_PORT_INFO:
             x.reply = sma.mlnx_ext_port_info(request, x.port)
+        elif smp and x.attribute == wire.PORT_INFO_EXT:
+            x.reply = sma.port_info_extended(request, x.port)
         elif smp and node_info and (x.attribute, x.method) == (wire.NODE_INFO, wire.GET):
             self._complete(x, node_info)
             return

@@ -109,6 +109,9 @@ class Demo:
         subnet.set_counter_rates("host6", port_xmit_data=1e8, port_rcv_data=1e8)
         subnet.set_counter_rates("leaf1:3", port_xmit_data=1e8, port_rcv_data=1e8)
         subnet.set_counters("leaf1:3", symbol_error=212)
+        self.topology.offer_physical_layer()
+        self.topology["host9"].fw_ver = "20.36.1010"
+        subnet.set_counter_rates("leaf1:3", fec_corrected_blocks=900, fec_corrected_symbols=1000)
 
     def tour(self, generated: bool) -> None:
         victim = self.hosts[-1] if self.hosts else self.home

@@ -10,6 +10,7 @@ import struct
 
 from . import wire
 from .adb import Value, layouts
+from .firmware import describe
 from .plant import Cage, Firmware, Module, Plant
 from .topology import Node, Port, Topology
 
@@ -86,7 +87,7 @@ class Registers:
         if attribute == GENERAL_INFO:
             info = layouts("switch").build("mgir_ext", "", {"uptime": firmware.uptime})
             info[128:132] = struct.pack(">I", firmware.registers << 20)
-            return _reply(request, data=info)
+            return _reply(request, data=describe(info, node))
         if attribute == ACCESS_REGISTER and firmware.registers:
             return self._register(request, modifier, node)
         return _reply(request, wire.UNSUPPORTED)

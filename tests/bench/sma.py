@@ -13,6 +13,7 @@ _BASIC = {"SDR": 1, "DDR": 2, "QDR": 4}
 _EXTENDED = {"FDR": 1, "EDR": 2, "HDR": 4, "NDR": 8}
 _CAP2 = {"2X": 1 << 4, "HDR": 1 << 5, "NDR": 1 << 10, "XDR": 1 << 11 | 1 << 12}
 _CAP_EXTENDED_SPEEDS, _CAP_HAS_CAP2 = 1 << 14, 1 << 15
+_CAP2_PORT_INFO_EXT = 1 << 1
 _BULL = 0x119f
 
 
@@ -36,7 +37,7 @@ def _capabilities(port: Port) -> tuple[int, int]:
     names: set[str] = set()
     for p in port.node.ports.values() if port.node.is_switch else [port]:
         names.update(p.speeds_supported, p.widths_supported, (p.speed, p.width))
-    cap2 = _mask(_CAP2, tuple(names))
+    cap2 = _mask(_CAP2, tuple(names)) | (_CAP2_PORT_INFO_EXT if port.node.tells_fec else 0)
     return ((_CAP_EXTENDED_SPEEDS if names & {*_EXTENDED, "XDR"} else 0)
             | (_CAP_HAS_CAP2 if cap2 else 0)), cap2
 
@@ -61,6 +62,7 @@ def port_info(reply: bytearray, entry: Port, port: Port, key: bytes) -> None:
         reply[124:126] = bytes(2)
         return
     cap, cap2 = _capabilities(port)
+    reply[85] = reply[85] & ~0x10 | bool(node.fw_ver) << 4  # IsVendorClassSupported
     reply[86] = reply[86] & 0x3f | cap >> 8
     struct.pack_into(">H", reply, 124, cap2)
     if port.key():
@@ -77,6 +79,12 @@ def mlnx_ext_port_info(request: bytes, port: Port) -> bytearray:
     reply[71] = "FDR10" in port.speeds_supported
     reply[75] = "FDR10" in port.speeds_enabled
     reply[79] = port.speed == "FDR10"
+    return reply
+
+
+def port_info_extended(request: bytes, port: Port) -> bytearray:
+    reply = wire.empty_reply(request, 0 if port.node.tells_fec else wire.UNSUPPORTED)
+    struct.pack_into(">IH", reply, wire.DATA, port.fec_mode is not None, port.fec_mode or 0)
     return reply
 
 

@@ -39,6 +39,8 @@ class Port:
     speeds_enabled: tuple[str, ...] = ("SDR",)
     counters: dict[str, int] = field(default_factory=dict)  # by their sysfs names
     rates: dict[str, tuple[float, float]] = field(default_factory=dict)  # a second, since when
+    fec_mode: int | None = None  # FECModeActive; None if the port does not tell
+    lanes: dict[str, list[int]] = field(default_factory=dict)  # the counters that go by lane
 
     def __repr__(self) -> str:
         return f"{self.node.name}[{self.number}]"
@@ -82,6 +84,10 @@ class Node:
     m_key_violations: int = 0
     # Is offered each request, with the port it came in by; see registers.py.
     agent: Callable[[bytes, Port], bytearray | None] | None = None
+    fw_ver: str = ""  # as "27.2010.4102"; without one, it has no vendor class
+    board_id: bytes = b""
+    tick: int = 0  # of PortSamplesControl
+    options: int = 0  # its OptionMask; bits 6 to 15 offer the details of errors
     ports: dict[int, Port] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -93,6 +99,10 @@ class Node:
     @property
     def is_switch(self) -> bool:
         return self.kind == "switch"
+
+    @property
+    def tells_fec(self) -> bool:
+        return any(port.fec_mode is not None for port in self.ports.values())
 
     def cabled(self) -> list[Port]:
         return [port for port in self.ports.values() if port.peer]
@@ -200,6 +210,15 @@ class Topology:
 
     def of_kind(self, kind: str) -> list[Node]:
         return [node for node in self if node.kind == kind]
+
+    def offer_physical_layer(self) -> None:
+        """Let every device tell its firmware, FEC, tick and the details of its errors."""
+        for node in self:
+            node.fw_ver, node.board_id = (("27.2010.4102", b"MT_0000000063") if node.is_switch
+                                          else ("20.39.1002", b"MT_0000000223"))
+            node.tick, node.options = 7, 0xffc0
+            for port in node.ports.values():
+                port.fec_mode = 2
 
     def default_port(self) -> Port:
         """Where the observer and the SM sit unless told otherwise."""

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bench import REPO, star
+from bench import REPO, pma, star, wait_for
 from bench.scenario import CLASS, PARAMETERS
 
 pytestmark = pytest.mark.kernels("6.12")
@@ -35,8 +35,13 @@ def files(tree, path):
 def test_files_and_parameters(bench):
     topology = star()
     topology["host1"].pma = "additional"
+    topology.offer_physical_layer()
+    topology["host1"][1].fec_mode = 1
+    topology["host1"][1].counters = {"port_rcv_errors": 1, "port_xmit_discards": 1} | {
+        name: 1 for _, names in pma.DETAILS.values() for name in names}
     bench.start(topology)
     bench.load_idle()
+    wait_for(lambda: all(bench.node(node)["fw_ver"] for node in topology))
     shown = {f"{CLASS}/*/uevent", *files(bench.snapshot(), f"{CLASS}/*"),
              *files(bench.guest.tree(PARAMETERS), PARAMETERS)}
     assert shown == {path for path in entries() if not path.endswith("/")}

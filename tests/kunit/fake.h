@@ -43,6 +43,8 @@ struct fake_port {
 	bool deaf;			/* SMPs sent out of it are lost */
 	bool mute;			/* its PortInfo is never answered */
 	u64 xmit_data, link_downed;
+	u32 corrected;			/* symbols */
+	u16 discards;			/* all at the head of the queue */
 	u32 downs;			/* times it fell to DOWN; never reset */
 	bool recabled;			/* it has had another peer */
 
@@ -60,12 +62,13 @@ struct fake_node {
 	bool slow;			/* its answers are late */
 	bool planes;			/* its ports have one GUID */
 	bool old_sma;			/* takes the whole modifier for a port number */
+	bool phy;			/* see fake_offer_phy() */
 	enum fake_pma pma;
 	u16 pma_caps;
 	u32 pma_caps2;
 
 	int hops;			/* set by fake_survey(); negative if out of reach */
-	u32 mads;
+	u32 mads, phy_mads;
 	u32 events[FAKE_EVENTS];
 	bool was_reachable, was_seen;
 	struct fake_port ports[];
@@ -98,6 +101,13 @@ static inline const struct fake_port *fake_end_port(const struct fake_port *port
 static inline u64 fake_port_guid(const struct fake_port *port)
 {
 	return port->node->guid + (port->node->planes ? 1 : fake_end_port(port)->num);
+}
+
+/* It tells its firmware, FEC, tick and the details of its discards. */
+static inline void fake_offer_phy(struct fake_node *node)
+{
+	node->phy = true;
+	node->pma_caps |= BIT(14);
 }
 
 /* fake.c */

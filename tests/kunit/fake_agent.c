@@ -41,7 +41,8 @@ static void port_info(const struct fake_port *port, const struct fake_port *entr
 		put_unaligned_be64(0xfe80000000000000ULL, data + 8);
 		put_unaligned_be16(port->lid, data + 16);
 		put_unaligned_be16(1, data + 18);
-		put_unaligned_be32(BIT(14), data + 20);
+		put_unaligned_be32(BIT(14) | (port->node->phy ? BIT(15) | BIT(20) : 0), data + 20);
+		data[61] = port->node->phy ? BIT(1) : 0;
 	}
 	data[28] = entry->num;
 	data[29] = 0x13;
@@ -102,6 +103,11 @@ static int answer_smp(const struct fake_port *entry, u16 attr, u32 modifier, u8 
 	case 0x0015:
 	case 0xff90:
 		return answer_port(entry, attr, modifier, data);
+	case 0x0033:
+		entry->node->phy_mads++;
+		data[3] = 1;
+		data[5] = 2;
+		return node->phy ? 0 : UNSUPPORTED;
 	default:
 		return UNSUPPORTED;
 	}
@@ -113,6 +119,27 @@ static int redirect(const struct fake_port *owner, u32 qpn, u8 *data)
 	put_unaligned_be16(0xffff, data + 30);
 	put_unaligned_be24(qpn, data + 33);
 	return REDIRECT;
+}
+
+static int answer_phy(const struct fake_port *port, u16 attr, u8 *data)
+{
+	port->node->phy_mads++;
+	if (attr == 0x0010) {
+		data[2] = 7;
+		put_unaligned_be64(0xf000, data + 12);
+	} else if (attr == 0x0016) {
+		put_unaligned_be16(port->discards, data + 10);
+	} else {
+		put_unaligned_be32(port->corrected, data + 148);
+	}
+	return port->node->phy ? 0 : UNSUPPORTED;
+}
+
+static int answer_vendor(struct fake_node *node, u16 attr, u8 *data)
+{
+	node->phy_mads++;
+	put_unaligned_be32(27, data + 68);
+	return node->phy && attr == 0x0017 ? 0 : UNSUPPORTED;
 }
 
 static int answer_pma(const struct fake_port *owner, u16 attr, u32 qpn, u8 *data)
@@ -139,7 +166,10 @@ static int answer_pma(const struct fake_port *owner, u16 attr, u32 qpn, u8 *data
 		return BAD_FIELD;
 	port = &node->ports[data[1]];
 
+	if (attr == 0x0010 || attr == 0x0016 || attr == 0x001f)
+		return answer_phy(port, attr, data);
 	if (attr == 0x0012) {
+		put_unaligned_be16(port->discards, data + 14);
 		data[7] = min_t(u64, port->link_downed, U8_MAX);
 		put_unaligned_be32(min_t(u64, port->xmit_data, U32_MAX), data + 24);
 		return 0;
@@ -180,6 +210,8 @@ struct fake_node *fake_answer(struct fake *fake, u8 *mad, u16 dlid, u32 qpn)
 	at->node->mads++;
 	if (mad[1] == 0x04)
 		status = answer_pma(at, attr, qpn, mad + 64);
+	else if (mad[1] == 0x0a)
+		status = answer_vendor(at->node, attr, mad + 32);
 	else
 		status = answer_smp(at, attr, get_unaligned_be32(mad + 20), mad + 64);
 	if (status == SILENCE)

@@ -356,10 +356,13 @@ static void run_hostile_episode(struct rig *rig)
 static void hostile_replies_leave_the_invariants_whole(struct kunit *test)
 {
 	struct rig *rig = test->priv;
-	unsigned int episode;
+	unsigned int episode, i;
+	struct fake_node *node;
 
 	for_each_seed(rig) {
 		rig_start(rig, random_fabric(rig, false));
+		fake_for_each_node(node, &rig->fake, i)
+			fake_offer_phy(node);
 		rig->config.max_ports = fake_ports(rig) + rig_below(rig, 300);
 		rig->config.retain_s = rig_one_in(rig, 2) ? 15 : 1000;
 		if (rig_one_in(rig, 2))

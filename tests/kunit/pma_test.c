@@ -6,7 +6,7 @@
 #include "wire/pma.h"
 
 #define ID(name)	IB_FABRIC_COUNTER_##name
-#define ALL		GENMASK(IB_FABRIC_COUNTER_MAX, 1)
+#define ALL		GENMASK(ID(QP1_DROPPED), 1)
 #define TRAFFIC		(BIT(ID(XMIT_DATA)) | BIT(ID(RCV_DATA)) | BIT(ID(XMIT_PACKETS)) | \
 			 BIT(ID(RCV_PACKETS)))
 #define IETF		(BIT(ID(UNICAST_XMIT_PACKETS)) | BIT(ID(UNICAST_RCV_PACKETS)) | \
@@ -107,7 +107,7 @@ static void every_counter_has_its_name(struct kunit *test)
 {
 	unsigned int row;
 
-	KUNIT_EXPECT_EQ(test, ARRAY_SIZE(places), IB_FABRIC_COUNTER_MAX);
+	KUNIT_EXPECT_EQ(test, ARRAY_SIZE(places), IBF_COUNTERS - 1);
 	for (row = 0; row < ARRAY_SIZE(places); row++)
 		KUNIT_EXPECT_STREQ(test, ibf_pma_counter_name(places[row].id), places[row].name);
 }

@@ -46,6 +46,7 @@ struct rig_flight {
  * @now: the monotonic clock
  * @boot_ms: the time of day when that was zero
  * @tamper: may change a reply; returns false to lose it
+ * @stalls: queries for this attribute stay under way
  * @budget: for @tamper's own use
  * @starving: allocations may fail
  * @impatient: seconds may pass between two steps, so that commits do not wait for new nodes
@@ -79,6 +80,7 @@ struct rig {
 	ktime_t now;
 	u64 boot_ms;
 	bool (*tamper)(struct rig *rig, struct ibf_query *q);
+	const struct ibf_attr *stalls;
 	unsigned int budget;
 	bool starving, impatient, no_credits;
 

@@ -40,6 +40,8 @@ static void submit(struct ibf_transport *t)
 	enum ibf_lane lane = ibf_attr_lane(flight->q.attr);
 	unsigned int to_node = 0;
 
+	CHECK(rig, !flight->q.to.qpn == (lane == IBF_LANE_SMP), "%s for QP %u",
+	      flight->q.attr->name, flight->q.to.qpn);
 	flight->flying = true;
 	flight->answered = false;
 	rig->in_lane[lane]++;
@@ -105,6 +107,8 @@ void rig_deliver_one(struct rig *rig)
 
 	while (!flight->flying || skip--)
 		flight++;
+	if (flight->q.attr == rig->stalls)
+		return;
 	if (!flight->answered)
 		answer(rig, &flight->q);
 	flight->answered = true;

@@ -92,7 +92,8 @@ void verify_idle(struct rig *rig)
 	struct ibf_port *port;
 
 	CHECK(rig, !sweep->nr_due && !sweep->nr_urgent && !sweep->nr_visits &&
-	      !rig->schedule.round.nr_jobs, "work is counted");
+	      !rig->schedule.round.nr_jobs && ibf_inspection_is_done(&rig->schedule.inspection),
+	      "work is counted");
 	CHECK(rig, list_empty(&sweep->ready[0]) && list_empty(&sweep->ready[1]) &&
 	      list_empty(&sweep->stranded) && list_empty(&sweep->claims), "work is listed");
 	ibf_for_each_node_from(node, rig->topo, 0) {

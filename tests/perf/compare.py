@@ -4,11 +4,11 @@
 from collections.abc import Callable
 from statistics import median
 
-from bench import wire
+from bench import wait_for, wire
 from bench.topology import Port
 
 from .report import Cost, Report, duration, median_cost
-from .rig import Rig
+from .rig import TIMEOUT, Rig
 
 SMP_WINDOW, PMA_WINDOW = 8, 32
 IBQUERYERRORS = "ibqueryerrors --skip-sl --counters"
@@ -135,6 +135,42 @@ class Comparison:
             report_memory(self.report, detail,
                           median(per_port(detail) for _ in range(self.report.runs)))
 
+    def physical(self) -> None:
+        """With every slow fact on offer. It comes last, as the devices stay that way."""
+        rig, bench, lids = self.rig, self.rig.bench, self.floors.lids
+        bench.topology.offer_physical_layer()
+        for node in bench.topology:
+            node.pma = "additional"
+
+        for detail in MEMORY_TARGETS:
+            rig.unload()
+            before = rig.kernel_memory()
+            rig.load(sysfs_detail=detail, sweep_interval_ms=0, counter_interval_ms=0,
+                     refresh_interval_s=604800, traps=0)
+            first = self._one_pass("counter", 2 * lids)
+            report_memory(self.report, detail, (rig.kernel_memory() - before) / self.floors.ports)
+
+        # The first round also had a ClassPortInfo for each LID.
+        quiet_round = self._one_pass("counter")
+        slow, quiet = first - lids - quiet_round, self._one_pass("sweep") + quiet_round
+        # As ibf_refresh_advance() has it for the default intervals.
+        share = slow * 10 / (300 - 12.5) / quiet
+        self.report.target("Slow facts, on top of a quiet interval", f"{share:.1%}", "6%",
+                           share <= 0.06, f"{slow:,} MADs a refresh, {quiet:,} an interval")
+
+    def _one_pass(self, kind: str, proofs: int = 0) -> int:
+        """Its MADs, up to so many NodeInfo queries by LID."""
+        bench, mads = self.rig.bench, self.rig.mads
+        generation = bench.generation(counters=kind == "counter")
+        mads.reset()
+        bench.set_parameter(f"{kind}_interval_ms", 3000)
+        wait_for(mads.count, "a pass to begin", interval=0.01)
+        bench.set_parameter(f"{kind}_interval_ms", 0)
+        bench.wait_generation(generation + 1, counters=kind == "counter", timeout=TIMEOUT)
+        wait_for(lambda: mads.count(wire.SMP_LID, wire.NODE_INFO) >= proofs
+                 and not sum(mads.in_flight.values()), "the inspection", TIMEOUT)
+        return mads.count()
+
 
 MEMORY_TARGETS = {"counters": 11, "nodes": 2}
 
@@ -155,4 +191,4 @@ def report_cable(report: Report, cost: Cost, switch_port: Port | None) -> None:
 ROWS: dict[str, Callable[[Comparison], None]] = {
     row.__name__: row for row in (Comparison.rate, Comparison.load, Comparison.sweep,
                                   Comparison.round, Comparison.commands, Comparison.cable,
-                                  Comparison.memory)}
+                                  Comparison.memory, Comparison.physical)}

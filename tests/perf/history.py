@@ -13,7 +13,7 @@ from .report import Report, duration
 TICK = 30 * SECOND
 NOISY_PORTS = 20
 COUNTERS = [name.removeprefix("COUNTER_") for name in ENUM
-            if name.startswith("COUNTER_") and name not in ("COUNTER_PAD", "COUNTER_MAX")]
+            if name.startswith("COUNTER_") and 0 < ENUM[name] <= ENUM["COUNTER_QP1_DROPPED"]]
 
 
 class Busy(Recorded):

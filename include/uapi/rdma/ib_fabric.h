@@ -209,7 +209,7 @@ enum ib_fabric_port_attr {
 	IB_FABRIC_PORT_A_PMA_STATUS,	/* u8: enum ib_fabric_pma_status */
 	/* Absent before the first good read. */
 	IB_FABRIC_PORT_A_COUNTERS,	/* nest of u64, by enum ib_fabric_counter */
-	IB_FABRIC_PORT_A_COUNTERS_SATURATED, /* u32: the first 32 of SATURATED, as bits */
+	IB_FABRIC_PORT_A_COUNTERS_SATURATED, /* u32: SATURATED to QP1_DROPPED, as bits */
 	IB_FABRIC_PORT_A_COUNTERS_AGE_MS, /* u64 */
 	/*
 	 * What the counters gained between the last two good reads; those that
@@ -221,6 +221,10 @@ enum ib_fabric_port_attr {
 	IB_FABRIC_PORT_A_SATURATED,	/* nest of flags, by enum ib_fabric_counter; if any is */
 	IB_FABRIC_PORT_A_PMA_UNSENT,	/* flag: the timeout is of a query that never left */
 	IB_FABRIC_PORT_A_SWITCH_DOWN_COUNT,	/* u32: outages that came with a lost switch */
+	/* Read after the link has trained. The first and the last also with the refresh. */
+	IB_FABRIC_PORT_A_FEC_MODE,	/* string: as fec_mode in sysfs */
+	IB_FABRIC_PORT_A_XMIT_WAIT_TICK, /* u16: in byte times of one lane */
+	IB_FABRIC_PORT_A_LANE_ERRORS,	/* binary: a u32 for each lane, as lane_errors in sysfs */
 
 	__IB_FABRIC_PORT_A_MAX,
 	IB_FABRIC_PORT_A_MAX = __IB_FABRIC_PORT_A_MAX - 1
@@ -360,6 +364,24 @@ enum ib_fabric_counter {
 	IB_FABRIC_COUNTER_VL15_DROPPED,
 	IB_FABRIC_COUNTER_XMIT_WAIT,	/* ticks of the device's own length */
 	IB_FABRIC_COUNTER_QP1_DROPPED,
+	/* The rest have no gains, and are older than COUNTERS_AGE_MS. These go with the refresh. */
+	IB_FABRIC_COUNTER_SYNC_HEADER_ERRORS,
+	IB_FABRIC_COUNTER_UNKNOWN_BLOCKS,
+	IB_FABRIC_COUNTER_DETECTED_ERRORS,
+	IB_FABRIC_COUNTER_FEC_CORRECTED_BLOCKS,
+	IB_FABRIC_COUNTER_FEC_UNCORRECTABLE_BLOCKS,
+	IB_FABRIC_COUNTER_FEC_CORRECTED_SYMBOLS,
+	/* The causes of errors and discards: read when those move, and left out while zero. */
+	IB_FABRIC_COUNTER_LOCAL_PHYSICAL_ERRORS,
+	IB_FABRIC_COUNTER_MALFORMED_PACKET_ERRORS,
+	IB_FABRIC_COUNTER_BUFFER_OVERRUN_ERRORS,
+	IB_FABRIC_COUNTER_DLID_MAPPING_ERRORS,
+	IB_FABRIC_COUNTER_VL_MAPPING_ERRORS,
+	IB_FABRIC_COUNTER_LOOPING_ERRORS,
+	IB_FABRIC_COUNTER_INACTIVE_DISCARDS,
+	IB_FABRIC_COUNTER_NEIGHBOR_MTU_DISCARDS,
+	IB_FABRIC_COUNTER_SW_LIFETIME_DISCARDS,
+	IB_FABRIC_COUNTER_HOQ_LIFETIME_DISCARDS,
 
 	__IB_FABRIC_COUNTER_MAX,
 	IB_FABRIC_COUNTER_MAX = __IB_FABRIC_COUNTER_MAX - 1

@@ -14,6 +14,7 @@ static void check_fabric(struct check *c, const struct check_options *options)
 	c->nodes = nodes_sorted(c->fabric);
 	c->fabric->next = next;
 	check_nodes(c);
+	check_firmware(c);
 	check_unseen(c);
 	check_links(c);
 	check_counters(c);

@@ -119,7 +119,8 @@ static void check_saturated(struct check *c)
 		if (!port_linked(p) || !p->counters)
 			continue;
 		for_each_counter(counter) {
-			if (!counter_set_has(&p->counters->saturated, counter))
+			if (!counter_set_has(&p->counters->saturated, counter) ||
+			    counter_is_detail(counter))
 				continue;
 			text = append(text, counter_name(counter));
 			if (counter != IB_FABRIC_COUNTER_XMIT_WAIT)

@@ -42,6 +42,7 @@ static const char * const kinds[] = {
 	"mcast_one_way",
 	"mcast_pieces",
 	"mcast_port_down",
+	"mixed_firmware",
 	"muted",
 	"no_pattern",
 	"no_sm",

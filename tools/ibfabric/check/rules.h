@@ -10,6 +10,7 @@
 bool check_view(struct check *c);
 void check_history(struct check *c);
 void check_nodes(struct check *c);
+void check_firmware(struct check *c);
 void check_unseen(struct check *c);
 void check_links(struct check *c);
 /* Holds each of the list @expected against its fabric in @list; sets c->fabric. */

@@ -19,7 +19,8 @@ const struct command cmd_port = {
 	.name = "port",
 	.args = "NODES[:PORT]",
 	.summary = "show everything about a port, or about a node's ports",
-	.help = "Show a port's state, peer, rate, addresses and counters.\n\n"
+	.help = "Show a port's state, peer, rate, FEC, addresses and counters, and the\n"
+		"errors at both ends of its cable.\n\n"
 		"Examples:\n"
 		"  ibfabric port leaf3:17\n"
 		"  ibfabric port gpu14               every port of a host, even a dead one\n"

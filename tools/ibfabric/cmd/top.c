@@ -30,6 +30,7 @@ static const struct option options[] = {
 
 static bool by_wait, once, past;
 static u64 max_rows;
+static unsigned int longest_tick;
 static char **names;
 static int num_names;
 
@@ -58,10 +59,13 @@ static double load_rank(const struct flow *flow)
 	return flow->load_saturated ? DBL_MIN : flow->share;
 }
 
-/* Only congestion fills the wait counter. */
+/* Only congestion fills the wait counter. A tick that is not known must not hide any. */
 static double wait_rank(const struct flow *flow)
 {
-	return flow->wait_saturated ? DBL_MAX : flow->wait;
+	if (flow->wait_saturated)
+		return DBL_MAX;
+	return longest_tick ? flow_wait_share(flow, flow->port->xmit_wait_tick ?: longest_tick) :
+			      flow->wait;
 }
 
 static int flow_order(const void *pa, const void *pb)
@@ -78,15 +82,18 @@ static size_t find_flows(struct fabric *list, struct flow **flows)
 	struct node_set set = nodes_select(list, num_names, names, TAKE_ALL);
 	size_t count = 0;
 
+	longest_tick = 0;
 	for_each_fabric(f, list) {
 		for_each_fabric_port(p, f) {
 			struct flow flow;
 
+			longest_tick = MAX(longest_tick, p->xmit_wait_tick);
 			if (!(past ? p->peer && p->traffic : port_linked(p)) ||
 			    !node_set_touches(&set, p))
 				continue;
 			flow = past ? port_past_flow(p) : port_flow(p);
-			if (flow.bits >= 0 || flow.load_saturated || wait_rank(&flow) >= 0)
+			if (flow.bits >= 0 || flow.load_saturated || flow.wait >= 0 ||
+			    flow.wait_saturated)
 				*array_push(*flows, count) = flow;
 		}
 	}
@@ -213,7 +220,9 @@ const struct command cmd_top = {
 	.summary = "show the busiest or most congested links, live on a terminal",
 	.help = "Show each direction of a link by its traffic between the last two rounds of\n"
 		"counters. LOAD is a share of the true data rate (4X QDR carries 32 Gb/s).\n"
-		"WAIT/S is how long the sender was blocked, in the device's own ticks.\n"
+		"WAIT/S is how long the sender was blocked, in the device's own ticks. Where\n"
+		"their length is known, BLOCKED estimates it as a share of the link's rate,\n"
+		"and --sort wait goes by that.\n"
 		WHEN_HELP
 		"Options:\n"
 		"  -s, --sort KEY    load (the default), or wait for congestion\n"

@@ -71,6 +71,55 @@ const struct counter_info counter_table[] = {
 	[IB_FABRIC_COUNTER_QP1_DROPPED] = {
 		"QP1_dropped", "qp1_dropped", COUNTS_ERRORS,
 		.help = "General management packets dropped." },
+	[IB_FABRIC_COUNTER_SYNC_HEADER_ERRORS] = {
+		"sync_header_errors", "sync_header_errors", COUNTS_DETAIL,
+		.help = "Blocks received with a bad sync header." },
+	[IB_FABRIC_COUNTER_UNKNOWN_BLOCKS] = {
+		"unknown_blocks", "unknown_blocks", COUNTS_DETAIL,
+		.help = "Blocks received of no known type." },
+	[IB_FABRIC_COUNTER_DETECTED_ERRORS] = {
+		"detected_errors", "detected_errors", COUNTS_DETAIL,
+		.help = "Errors detected on the lanes of a link without RS-FEC." },
+	[IB_FABRIC_COUNTER_FEC_CORRECTED_BLOCKS] = {
+		"fec_corrected_blocks", "fec_corrected_blocks", COUNTS_DETAIL,
+		.help = "Blocks received that FEC repaired." },
+	[IB_FABRIC_COUNTER_FEC_UNCORRECTABLE_BLOCKS] = {
+		"fec_uncorrectable_blocks", "fec_uncorrectable_blocks", COUNTS_DETAIL,
+		.help = "Blocks received that FEC could not repair." },
+	[IB_FABRIC_COUNTER_FEC_CORRECTED_SYMBOLS] = {
+		"fec_corrected_symbols", "fec_corrected_symbols", COUNTS_DETAIL,
+		.help = "Symbols that RS-FEC repaired." },
+	[IB_FABRIC_COUNTER_LOCAL_PHYSICAL_ERRORS] = {
+		"port_local_physical_errors", "local_physical_errors", COUNTS_DETAIL,
+		.help = "Packets received that this link had damaged." },
+	[IB_FABRIC_COUNTER_MALFORMED_PACKET_ERRORS] = {
+		"port_malformed_packet_errors", "malformed_packet_errors", COUNTS_DETAIL,
+		.help = "Packets received with a bad header or length." },
+	[IB_FABRIC_COUNTER_BUFFER_OVERRUN_ERRORS] = {
+		"port_buffer_overrun_errors", "buffer_overrun_errors", COUNTS_DETAIL,
+		.help = "Packets received for which there was no buffer." },
+	/* The metric is spelt as infiniband_exporter spells it. */
+	[IB_FABRIC_COUNTER_DLID_MAPPING_ERRORS] = {
+		"port_dlid_mapping_errors", "dli_mapping_errors", COUNTS_DETAIL,
+		.help = "Packets received for whose destination there was no route." },
+	[IB_FABRIC_COUNTER_VL_MAPPING_ERRORS] = {
+		"port_vl_mapping_errors", "vl_mapping_errors", COUNTS_DETAIL,
+		.help = "Packets received for whose service level there was no virtual lane." },
+	[IB_FABRIC_COUNTER_LOOPING_ERRORS] = {
+		"port_looping_errors", "looping_errors", COUNTS_DETAIL,
+		.help = "Packets received whose route led back out of the same port." },
+	[IB_FABRIC_COUNTER_INACTIVE_DISCARDS] = {
+		"port_inactive_discards", "inactive_discards", COUNTS_DETAIL,
+		.help = "Packets dropped because the port was not active." },
+	[IB_FABRIC_COUNTER_NEIGHBOR_MTU_DISCARDS] = {
+		"port_neighbor_mtu_discards", "neighbor_mtu_discards", COUNTS_DETAIL,
+		.help = "Packets dropped because they were over the neighbour's MTU." },
+	[IB_FABRIC_COUNTER_SW_LIFETIME_DISCARDS] = {
+		"port_sw_lifetime_discards", "sw_lifetime_discards", COUNTS_DETAIL,
+		.help = "Packets dropped after too long in the switch." },
+	[IB_FABRIC_COUNTER_HOQ_LIFETIME_DISCARDS] = {
+		"port_hoq_lifetime_discards", "hoq_lifetime_discards", COUNTS_DETAIL,
+		.help = "Packets dropped after too long at the head of the queue." },
 };
 
 static_assert(ARRAY_SIZE(counter_table) == NUM_COUNTERS, "a counter lacks its row");

@@ -14,6 +14,8 @@ enum counter_kind {
 	COUNTS_PACKETS,
 	COUNTS_TICKS,
 	COUNTS_ERRORS,
+	/* Of FEC, or a cause of errors. It is read apart, and a healthy link may fill it. */
+	COUNTS_DETAIL,
 };
 
 struct counter_info {
@@ -37,6 +39,11 @@ static inline const char *counter_name(unsigned int counter)
 static inline bool counter_is_error(unsigned int counter)
 {
 	return counter_table[counter].kind == COUNTS_ERRORS;
+}
+
+static inline bool counter_is_detail(unsigned int counter)
+{
+	return counter_table[counter].kind == COUNTS_DETAIL;
 }
 
 struct counter_set {

@@ -14,6 +14,7 @@
 
 #define MAX_HOPS	63
 #define MAX_PORT	254
+#define MAX_PORT_LANES	12
 #define MAX_UNICAST_LID	0xbfff
 
 /* A directed route from the fabric's smi_ibdev: hop[0] is the first exit port. */
@@ -28,6 +29,8 @@ struct counters {
 	u64 age_ms;
 	u64 boot_ms;			/* when they were read */
 	u64 value[NUM_COUNTERS];
+	u32 lane_errors[MAX_PORT_LANES];
+	u8 num_lanes;
 };
 
 /* What the counters gained between their last two reads. */
@@ -62,6 +65,8 @@ struct port {
 	u16 lid, sm_lid;		/* a switch's ports all have port 0's */
 	u16 width_enabled, width_supported;	/* BIT(enum ib_fabric_width) */
 	u16 speed_enabled, speed_supported;
+	u16 xmit_wait_tick;		/* in byte times of one lane */
+	char fec_mode[12];
 	u8 num, peer_num, lmc;
 	u8 state, phys_state;
 	u8 width, speed;

@@ -22,6 +22,10 @@ static const struct field port_rows[] = {
 	{ FIELD(IB_FABRIC_PORT_A_SPEED_SUPPORTED, port, speed_supported),
 	  .key = "speed_supported", .show = SHOW_NAMES, .name = speed_name, .label = "speeds",
 	  .before = " enabled, of " },
+	{ FIELD(IB_FABRIC_PORT_A_FEC_MODE, port, fec_mode),
+	  .key = "fec_mode", .label = "FEC" },
+	{ FIELD(IB_FABRIC_PORT_A_XMIT_WAIT_TICK, port, xmit_wait_tick),
+	  .key = "xmit_wait_tick", .show = SHOW_NONZERO, .label = "wait tick" },
 	{ FIELD(IB_FABRIC_PORT_A_LMC, port, lmc),
 	  .key = "lmc", .label = "address", .before = ", LMC " },
 	{ FIELD(IB_FABRIC_PORT_A_SM_LID, port, sm_lid),
@@ -65,6 +69,7 @@ static const struct field port_rows[] = {
 	{ .attr = IB_FABRIC_PORT_A_COUNTERS_SATURATED },
 	{ .attr = IB_FABRIC_PORT_A_SATURATED },
 	{ .attr = IB_FABRIC_PORT_A_COUNTERS_AGE_MS },
+	{ .attr = IB_FABRIC_PORT_A_LANE_ERRORS },
 	{ .attr = IB_FABRIC_PORT_A_GAINS },
 	{ .attr = IB_FABRIC_PORT_A_GAINS_SPAN_US },
 };

@@ -72,6 +72,14 @@ struct flow port_flow(const struct port *p)
 	return flow;
 }
 
+double flow_wait_share(const struct flow *flow, unsigned int tick)
+{
+	const struct port *p = flow->port;
+	double rate = capacity(p) ?: data_rate(p->last_width, p->last_speed);
+
+	return tick && rate && flow->wait >= 0 ? 100 * flow->wait * tick * 8 / rate : -1;
+}
+
 struct flow port_past_flow(const struct port *p)
 {
 	const struct traffic_log *log = p->traffic;

@@ -14,6 +14,9 @@ struct flow {
 	bool load_saturated, wait_saturated;	/* not known, because the counter is full */
 };
 
+/* An estimate of what waiting costs, in percent of the link's rate, with ticks of @tick bytes. */
+double flow_wait_share(const struct flow *flow, unsigned int tick);
+
 /* Of a linked port, with gains. */
 struct flow port_flow(const struct port *p);
 /* Of a port with a peer and a log of traffic. */

@@ -12,6 +12,11 @@ static void node_members(const struct node *n, const char *guid, const char *nam
 	print_str("type", type, node_type_name(n->type));
 }
 
+const char *known_str(const char *text)
+{
+	return *text ? clean_str(text) : NULL;
+}
+
 void print_node_members(const struct node *n)
 {
 	node_members(n, "GUID", "NAME", "TYPE");

@@ -5,6 +5,9 @@
 
 #include "model/link.h"
 
+/* A device's text, made clean; NULL if it is empty. */
+const char *known_str(const char *text);
+
 /* The members guid, name and type, with columns GUID, NAME and TYPE. */
 void print_node_members(const struct node *n);
 /* An object of them; the text has only the name. */

@@ -20,6 +20,7 @@ const char *scaled_str(double value)
 static void print_row(const struct flow *flow)
 {
 	const struct port *p = flow->port;
+	double blocked = flow_wait_share(flow, p->xmit_wait_tick);
 	struct rate rate = link_rate(p);
 
 	row_begin();
@@ -34,6 +35,8 @@ static void print_row(const struct flow *flow)
 	print_double("packets_per_second", "PKT/S", flow->packets, scaled_str(flow->packets));
 	print_double("wait_per_second", "WAIT/S", flow->wait,
 		     flow->wait_saturated ? "saturated" : scaled_str(flow->wait));
+	print_double("wait_percent", "BLOCKED", blocked,
+		     blocked < 0 ? NULL : strf("~%.1f%%", blocked));
 	print_bool("load_saturated", flow->load_saturated);
 	print_bool("wait_saturated", flow->wait_saturated);
 	print_double("peak_load_percent", "PEAK", flow->peak_share,
@@ -47,8 +50,8 @@ static void print_row(const struct flow *flow)
 void print_flows(const struct flow *flows, size_t count)
 {
 	open_list("flows");
-	table_begin(">LOAD", ">PEAK", ">BIT/S", ">PKT/S", ">WAIT/S", ">PEAK WAIT/S", "RATE", "FROM",
-		    ">PORT", "TO", ">PORT", NULL);
+	table_begin(">LOAD", ">PEAK", ">BIT/S", ">PKT/S", ">WAIT/S", ">BLOCKED", ">PEAK WAIT/S",
+		    "RATE", "FROM", ">PORT", "TO", ">PORT", NULL);
 	for (size_t i = 0; i < count; i++)
 		print_row(&flows[i]);
 	table_print();

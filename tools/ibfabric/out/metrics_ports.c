@@ -206,6 +206,25 @@ static void write_nodes(const struct selection *s)
 	}
 }
 
+static void write_firmware(const struct selection *s)
+{
+	const struct row *r;
+
+	family("node_firmware_info", "The node's firmware version and PSID.");
+	for (int kind = 0; kind < 2; kind++) {
+		STAILQ_FOREACH(r, &s->devices[kind], next_device) {
+			const struct node *n = r->port->node;
+			char *p;
+
+			if (!*n->fw_ver && !*n->board_id)
+				continue;
+			p = put_device(sample_begin(), r);
+			p = label_text(p, "fw_ver", clean_str(n->fw_ver));
+			sample_end(label_text(p, "board_id", clean_str(n->board_id)), 1);
+		}
+	}
+}
+
 static void write_identity(const struct selection *s, int kind)
 {
 	const struct row *r;
@@ -272,6 +291,9 @@ static void write_counter(const struct rows *ports, int kind, unsigned int c)
 	STAILQ_FOREACH(r, ports, next_port) {
 		if (!r->counters || !counter_set_has(&r->counters->present, c))
 			continue;
+		/* A healthy link may fill these, and a flat series would mislead. */
+		if (counter_is_detail(c) && counter_set_has(&r->counters->saturated, c))
+			continue;
 		if (words)
 			sample_end_times4(port_sample(r), r->counters->value[c]);
 		else
@@ -289,6 +311,18 @@ static void write_phys_state(const struct row *r)
 	sample_end(port_sample(r), r->port->phys_state);
 }
 
+static void write_fec(const struct row *r)
+{
+	if (*r->port->fec_mode)
+		sample_end(label_text(port_sample(r), "fec_mode", clean_str(r->port->fec_mode)), 1);
+}
+
+static void write_tick(const struct row *r)
+{
+	if (r->port->xmit_wait_tick)
+		sample_end(port_sample(r), r->port->xmit_wait_tick);
+}
+
 static void write_age(const struct row *r)
 {
 	if (r->port->counters)
@@ -300,7 +334,7 @@ static void write_saturated(const struct row *r)
 	if (!r->counters || counter_set_empty(&r->counters->saturated))
 		return;
 	for_each_counter(c) {
-		if (counter_set_has(&r->counters->saturated, c))
+		if (counter_set_has(&r->counters->saturated, c) && !counter_is_detail(c))
 			sample_end(label_text(port_sample(r), "counter", counter_table[c].metric),
 				   1);
 	}
@@ -399,6 +433,10 @@ void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures 
 			    "0 unknown, 2 polling, 3 disabled, 4 training, 5 up, 6 recovering.");
 		write_ports(&s, write_age, "port_counters_age_seconds",
 			    "Time since the last good read of the counters.");
+		write_ports(&s, write_fec, "port_fec_info", "The link's forward error correction.");
+		write_ports(&s, write_tick, "port_transmit_wait_tick_bytes",
+			    "The length of a tick of transmit_wait, in byte times of one lane.");
+		write_firmware(&s);
 	}
 
 	for (int kind = 0; kind < 2; kind++) {

@@ -29,6 +29,8 @@ static void print_row(const struct node *n)
 	print_guid("sys_image_guid", NULL, n->sys_image_guid);
 	print_u64("vendor_id", NULL, n->vendor_id);
 	print_u64("device_id", NULL, n->device_id);
+	print_str("fw_ver", "FIRMWARE", known_str(n->fw_ver));
+	print_str("board_id", NULL, known_str(n->board_id));
 	print_nonzero("lid", "LID", node_lid(n));
 	print_u64("num_ports", NULL, n->num_ports);
 	print_number("links_up", "LINKS", links_up(n), "%u/%u", links_up(n), n->num_ports);
@@ -44,7 +46,7 @@ void print_nodes(const struct node_set *set, bool several_fabrics)
 {
 	open_list("nodes");
 	table_begin(several_fabrics ? "FABRIC" : "", "NAME", "TYPE", "GUID", ">LID", ">LINKS",
-		    "NOTE", NULL);
+		    "FIRMWARE", "NOTE", NULL);
 	for (size_t i = 0; i < set->count; i++)
 		print_row(set->nodes[i]);
 	table_print();

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/errors.h"
 #include "model/fields.h"
 #include "model/link.h"
 #include "model/names.h"
@@ -48,7 +49,7 @@ static void print_names(const struct field *field, u64 mask)
 static void print_plain(const struct field *field, const struct port *p)
 {
 	if (field->type == FIELD_STRING) {
-		print_str(field->key, field->label, clean_str((const char *)p + field->offset));
+		print_str(field->key, field->label, known_str((const char *)p + field->offset));
 	} else if (field->type == FIELD_FLAG) {
 		print_bool(field->key, field_number(field, p));
 		print_cell(field->label, field_number(field, p) ? "yes" : "no");
@@ -182,6 +183,47 @@ static void print_counters(const struct port *p)
 	print_known("counters_age_ms", NULL, any, counters->age_ms);
 }
 
+static void print_lanes(const struct counters *counters)
+{
+	if (!counters || !counters->num_lanes) {
+		print_null("lane_errors");
+		return;
+	}
+	open_array("lane_errors");
+	for (unsigned int lane = 0; lane < counters->num_lanes; lane++) {
+		print_cell("lane errors", lane ? ", " : NULL);
+		print_u64(NULL, "lane errors", counters->lane_errors[lane]);
+	}
+	close_array();
+}
+
+/* Each end counts only what it receives, so a bad cable may show at either. */
+static void print_end_errors(const char *key, const char *column, const struct port *p)
+{
+	struct port_errors errors;
+	const char *gap = "";
+
+	if (!p || !p->counters) {
+		print_null(key);
+		print_cell(column, p && p->peer ? "not read" : NULL);
+		return;
+	}
+	errors = port_errors(p, NULL);
+	open_object(key);
+	for_each_counter(c) {
+		if (!errors.value[c])
+			continue;
+		print_number(counter_name(c), column, errors.value[c], "%s%s %" PRIu64 "%s", gap,
+			     counter_name(c), errors.value[c],
+			     counter_set_has(&errors.saturated, c) ? " (saturated)" : "");
+		gap = ", ";
+	}
+	close_object();
+	print_cell(column, *gap ? NULL : "none");
+	if (!port_counters_fresh(p))
+		print_cell(column, strf("; read %s ago", duration_str(p->counters->age_ms)));
+}
+
 static void begin_form(const struct fabric *f)
 {
 	table_begin("place", "node", "-lost", "description", "address", "state", "peer",
@@ -194,6 +236,9 @@ static void begin_form(const struct fabric *f)
 			table_add_column(field->label);
 	}
 	table_add_column("outages");
+	table_add_column("errors");
+	table_add_column("peer errors");
+	table_add_column("lane errors");
 	table_add_column("counters");
 }
 
@@ -208,6 +253,9 @@ static void print_one(const struct port *p)
 		if (field->key)
 			print_field(field, p);
 	}
+	print_end_errors("errors", "errors", p);
+	print_end_errors("peer_errors", "peer errors", port_cabled(p) ? p->peer : NULL);
+	print_lanes(p->counters);
 	print_counters(p);
 	close_object();
 	table_print_form(LABEL_WIDTH);

@@ -96,6 +96,15 @@ static struct counter_set decode_saturated(const struct nlattr *nest, const stru
 	return (struct counter_set){ .words[0] = number(mask) };
 }
 
+static void decode_lanes(const struct nlattr *attr, struct counters *counters)
+{
+	if (!attr)
+		return;
+	counters->num_lanes = MIN(mnl_attr_get_payload_len(attr) / sizeof(u32), MAX_PORT_LANES);
+	memcpy(counters->lane_errors, mnl_attr_get_payload(attr),
+	       counters->num_lanes * sizeof(u32));
+}
+
 void decode_fabric(const struct nlmsghdr *nlh, struct fabric *f)
 {
 	const struct nlattr *attrs[__IB_FABRIC_A_MAX] = {};
@@ -141,6 +150,7 @@ bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port
 		p->counters->saturated =
 			decode_saturated(attrs[IB_FABRIC_PORT_A_SATURATED],
 					 attrs[IB_FABRIC_PORT_A_COUNTERS_SATURATED]);
+		decode_lanes(attrs[IB_FABRIC_PORT_A_LANE_ERRORS], p->counters);
 		p->counters->age_ms = number(attrs[IB_FABRIC_PORT_A_COUNTERS_AGE_MS]);
 		p->counters->boot_ms = boot_ms() - p->counters->age_ms;
 	}

@@ -40,7 +40,8 @@ static struct reading live_reading(const struct merge *m, const struct port *p)
 	struct reading r = { .clock_ms = m->clock_ms - m->boot_ms + p->counters->boot_ms };
 
 	for_each_counter(c)
-		r.value[c] = port_has_counter(p, c) ? p->counters->value[c] + 1 : 0;
+		if (port_has_counter(p, c) && !counter_is_detail(c))
+			r.value[c] = p->counters->value[c] + 1;
 	return r;
 }
 

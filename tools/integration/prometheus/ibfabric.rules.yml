@@ -127,6 +127,15 @@ groups:
           summary: >-
             {{ $value }} like adapters run at half of what they enable
 
+      # An upgrade in progress is no news.
+      - alert: InfinibandMixedFirmware
+        expr: max without (instance, fabric, kind) (infiniband_finding{kind="mixed_firmware"})
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            {{ $value }} nodes have other firmware than is usual for their board
+
       - alert: InfinibandLinkFlapping
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="link_flapping"})
         labels: {severity: warning}

@@ -104,6 +104,14 @@ tests:
           - {labels: '{alertname="InfinibandCheckCritical",severity="critical",kind="duplicate_lid"}', value: 1}
           - {labels: '{alertname="InfinibandLinksAtHalfRate",severity="info"}', value: 1}
 
+  - name: mixed firmware is told after an hour
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_finding{instance="m1",kind="mixed_firmware",severity="note"}', values: 2+0x70}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 55m, exp_samples: []}
+      - {expr: *firing, eval_time: 65m, exp_samples: [{labels: '{alertname="InfinibandMixedFirmware"}', value: 1}]}
+
   - name: a link that came back is told once; a reload is no outage
     interval: 1m
     input_series:

@@ -3,12 +3,14 @@
 
 #include "discover/dispatch.h"
 
-enum source { URGENT, RETRY, ROUTINE, ROUND };
+enum source { URGENT, RETRY, ROUTINE, ROUND, INSPECTION };
 
 static bool has_work(const struct ibf_dispatch *d, enum ibf_lane lane, enum source source)
 {
 	if (source == ROUND)
 		return !ibf_round_is_done(d->round);
+	if (source == INSPECTION)
+		return !ibf_inspection_is_done(d->inspection);
 	return lane == IBF_LANE_SMP && (source == URGENT ? d->sweep->nr_urgent : d->sweep->nr_due);
 }
 
@@ -23,7 +25,9 @@ static bool send_from(struct ibf_dispatch *d, enum ibf_lane lane, enum source so
 	q = has_work(d, lane, source) ? t->blank(t, lane, source == URGENT) : NULL;
 	if (!q)
 		return false;
-	if (source != ROUND)
+	if (source == INSPECTION)
+		filled = ibf_inspection_next(d->inspection, lane, q);
+	else if (source != ROUND)
 		filled = ibf_sweep_next(d->sweep, q, source == URGENT);
 	else if (lane == IBF_LANE_SMP)
 		filled = ibf_round_next_smp(d->round, q);
@@ -34,7 +38,7 @@ static bool send_from(struct ibf_dispatch *d, enum ibf_lane lane, enum source so
 	return filled;
 }
 
-/* Urgent work goes first. The other sources take turns, so that none starves. */
+/* Urgent work goes first, and the inspection last. The others take turns, so that none starves. */
 static bool send_one(struct ibf_dispatch *d, enum ibf_lane lane)
 {
 	static const enum source turns[] = { RETRY, ROUTINE, ROUND };
@@ -49,7 +53,7 @@ static bool send_one(struct ibf_dispatch *d, enum ibf_lane lane)
 		if (send_from(d, lane, turns[d->turn[lane]]))
 			return true;
 	}
-	return false;
+	return send_from(d, lane, INSPECTION);
 }
 
 static void fill_window(struct ibf_dispatch *d, enum ibf_lane lane)

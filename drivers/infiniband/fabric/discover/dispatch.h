@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who may send next: the sweep, the counter round, or a query that waits for another try. */
+/* Who may send next: the sweep, the round, the inspection, or a query that waits for a retry. */
 #ifndef IBF_DISPATCH_H
 #define IBF_DISPATCH_H
 
+#include "discover/inspect.h"
 #include "discover/round.h"
 #include "discover/sweep.h"
 #include "wire/transport.h"
@@ -11,6 +12,7 @@ struct ibf_dispatch {
 	struct ibf_transport *transport;
 	struct ibf_sweep *sweep;
 	struct ibf_round *round;
+	struct ibf_inspection *inspection;
 	unsigned int turn[IBF_LANES];	/* the source that each lane last asked */
 };
 

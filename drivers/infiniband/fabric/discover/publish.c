@@ -2,8 +2,16 @@
 #include <linux/sched.h>
 
 #include "discover/derive.h"
+#include "discover/inspect.h"
 #include "discover/outage.h"
 #include "discover/publish.h"
+
+static bool is_same_link(const struct ibf_port_facts *a, const struct ibf_port_facts *b)
+{
+	return a->peer == b->peer && a->link_down_count == b->link_down_count &&
+	       a->link.width.active == b->link.width.active &&
+	       a->link.speed.active == b->link.speed.active;
+}
 
 /* Returns whether the port's facts changed. */
 static bool publish_port(struct ibf_topology *topo, struct ibf_port *port)
@@ -19,6 +27,8 @@ static bool publish_port(struct ibf_topology *topo, struct ibf_port *port)
 	/* Its switch may have been off meanwhile, or its link another. */
 	if ((moved && facts->peer) || (facts->state == IB_FABRIC_PORT_UNKNOWN && staged->state))
 		ibf_outages_excuse(&port->history.outages, topo->epoch);
+	if (!is_same_link(facts, staged))
+		ibf_inspection_link_changed(topo, port, ibf_state_is_up(staged->state));
 	memcpy(facts, staged, sizeof(*facts));
 	port->commit.shown = true;
 	return true;

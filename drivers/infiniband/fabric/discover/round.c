@@ -118,16 +118,6 @@ void ibf_round_stop(struct ibf_round *round)
 			job_free(job);
 }
 
-static unsigned int ports_behind(const struct ibf_port *owner)
-{
-	return ibf_is_switch(owner->node) ? owner->node->nr_ports : 1;
-}
-
-static struct ibf_port *port_behind(const struct ibf_port *owner, unsigned int i)
-{
-	return owner->node->ports[owner->num + i];
-}
-
 /* A switch port that was ever cabled is read when down too: its errors tell why. */
 static bool is_polled(const struct ibf_port *port)
 {
@@ -144,8 +134,8 @@ static bool can_be_asked(const struct ibf_topology *topo, const struct ibf_port 
 	if (!owner->view.facts.reached || !ibf_lid_is_unicast(owner->view.facts.lid) ||
 	    topo->root->view.facts.state != IB_FABRIC_PORT_ACTIVE)
 		return false;
-	for (i = !owner->num; i < ports_behind(owner); i++)
-		if (port_behind(owner, i)->view.facts.state == IB_FABRIC_PORT_ACTIVE)
+	for (i = !owner->num; i < ibf_ports_behind(owner); i++)
+		if (ibf_port_behind(owner, i)->view.facts.state == IB_FABRIC_PORT_ACTIVE)
 			return true;
 	return false;
 }
@@ -168,8 +158,8 @@ static void pass_over(struct ibf_round *round, struct ibf_port *owner, u8 status
 	unsigned int i;
 
 	down_write(&topo->view.lock);
-	for (i = 0; i < ports_behind(owner); i++) {
-		struct ibf_port *port = port_behind(owner, i);
+	for (i = 0; i < ibf_ports_behind(owner); i++) {
+		struct ibf_port *port = ibf_port_behind(owner, i);
 
 		count_status(round, port, is_polled(port) ? status : IB_FABRIC_PMA_IDLE, false);
 	}
@@ -191,7 +181,7 @@ static void set_caps(struct job *job, u64 caps)
 
 static bool job_start(struct ibf_round *round, struct ibf_port *owner, bool refresh)
 {
-	unsigned int i, nr = ports_behind(owner);
+	unsigned int i, nr = ibf_ports_behind(owner);
 	struct job *job = ibf_pool_zalloc(&round->pool, struct_size(job, samples, nr));
 
 	if (!job)
@@ -199,13 +189,12 @@ static bool job_start(struct ibf_round *round, struct ibf_port *owner, bool refr
 	job->round = round;
 	job->owner = owner;
 	job->lid = owner->view.facts.lid;
-	job->to = (struct ibf_address){ .lid = job->lid, .qpn = be32_to_cpu(IB_QP1),
-					.pkey = IB_DEFAULT_PKEY_FULL };
+	job->to = ibf_lid_qp1(job->lid);
 	job->epoch = round->sweep->topo->epoch;
 	job->status = IB_FABRIC_PMA_REFUSED;
 	job->nr_samples = nr;
 	for (i = 0; i < nr; i++)
-		job->samples[i].wanted = is_polled(port_behind(owner, i));
+		job->samples[i].wanted = is_polled(ibf_port_behind(owner, i));
 
 	job->asks_class = refresh || !owner->agent.has_caps;
 	if (!job->asks_class)
@@ -224,26 +213,12 @@ static bool is_barred(const struct ibf_topology *topo, const struct ibf_port *ow
 	return topo->limited && owner->agent.status == IB_FABRIC_PMA_LIMITED;
 }
 
-static struct ibf_port *next_owner(struct ibf_round *round)
-{
-	struct ibf_node *node;
-	struct ibf_port *port;
-
-	ibf_for_each_node_from(node, round->sweep->topo, round->next_guid) {
-		port = ibf_next_port(node, node->info.guid == round->next_guid ?
-				     round->next_port : 0);
-		if (port && port == ibf_end_port(port))
-			return port;
-	}
-	return NULL;
-}
-
 static bool start_next_job(struct ibf_round *round)
 {
 	bool started = false;
 
 	while (!started && round->more && round->nr_jobs < MAX_JOBS) {
-		struct ibf_port *owner = next_owner(round);
+		struct ibf_port *owner = ibf_lid_owner_at(round->sweep->topo, &round->next);
 		struct ibf_agent *agent;
 		bool refresh;
 
@@ -267,8 +242,7 @@ static bool start_next_job(struct ibf_round *round)
 		} else {
 			break;
 		}
-		round->next_guid = owner->node->info.guid;
-		round->next_port = owner->num + 1;
+		round->next = ibf_lid_after(owner);
 		cond_resched();
 	}
 	return started;
@@ -363,7 +337,7 @@ static void job_finish(struct job *job, bool proven)
 
 	down_write(&topo->view.lock);
 	for (i = 0; i < job->nr_samples; i++) {
-		struct ibf_port *port = port_behind(job->owner, i);
+		struct ibf_port *port = ibf_port_behind(job->owner, i);
 		struct sample *sample = &job->samples[i];
 		u8 status = sample->wanted ? job->status : IB_FABRIC_PMA_IDLE;
 
@@ -401,21 +375,6 @@ static void note_failure(struct job *job, enum ibf_result result)
 							     IB_FABRIC_PMA_REFUSED;
 }
 
-/* The planes of an XDR port share its GUID and LID, so a packet may arrive by any of them. */
-static bool is_at_address(const struct ibf_port *owner, const struct ibf_node_info *info)
-{
-	const struct ibf_port *entry;
-
-	if (info->guid != owner->node->info.guid || info->port_guid != owner->guid)
-		return false;
-	if (!owner->num || info->port == owner->num)
-		return true;
-	if (!ibf_same_shape(owner->node, info))
-		return false;
-	entry = owner->node->ports[info->port];
-	return !entry || entry->view.facts.lid == owner->view.facts.lid;
-}
-
 static void proof_complete(struct ibf_query *q)
 {
 	struct job *job = q->owner;
@@ -428,7 +387,7 @@ static void proof_complete(struct ibf_query *q)
 
 	if (q->result != IBF_OK || !ibf_smp_node_info(ibf_query_data(q), &info))
 		note_failure(job, q->result);
-	else if (!is_at_address(owner, &info))
+	else if (!ibf_lid_leads_to(owner, &info))
 		job->status = IB_FABRIC_PMA_WRONG_LID;
 	else
 		proven = true;

@@ -3,6 +3,7 @@
 #ifndef IBF_ROUND_H
 #define IBF_ROUND_H
 
+#include "discover/lid.h"
 #include "discover/queue.h"
 #include "discover/refresh.h"
 
@@ -14,8 +15,7 @@
  * @proving: jobs that wait to send an SMP: for the P_KeyTable, or their NodeInfo
  * @pool: memory of jobs that have ended, while there are more to begin
  * @nr_jobs: all jobs
- * @next_guid: the node at which to go on
- * @next_port: and its port
+ * @next: the LID at which to go on
  * @more: some LIDs have no job yet
  * @stopped: jobs only wait for their queries to come back
  * @failures: ports that gave no good answer in this round
@@ -27,8 +27,7 @@ struct ibf_round {
 	struct list_head reading, proving;
 	struct ibf_pool pool;
 	unsigned int nr_jobs;
-	u64 next_guid;
-	unsigned int next_port;
+	struct ibf_lid_cursor next;
 	bool more, stopped;
 	u32 failures, timeouts;
 };

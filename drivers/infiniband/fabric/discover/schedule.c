@@ -17,6 +17,8 @@
 #define TRAP_BURST		4096
 #define TRAP_REFILL_MS		16000
 #define FLOOD_PAUSE_MS		5000
+/* No round begins during a rescan, so it waits only this long for the inspection. */
+#define MAX_INSPECTION_MS	10000
 #define NO_MEMORY_PAUSE_MS	100
 
 /* Pauses vary by a tenth either way, so that several hosts do not keep in step. */
@@ -279,6 +281,8 @@ static bool try_round(struct ibf_schedule *s)
 		end_cycle(s, &p->round);
 		if (p->rescan == IBF_RESCAN_COUNTING)
 			p->rescan = IBF_RESCAN_COUNTED;
+		else
+			ibf_inspection_begin(&s->inspection, &s->round.refresh, false, s->now);
 		return true;
 	}
 
@@ -292,15 +296,23 @@ static bool try_round(struct ibf_schedule *s)
 	return true;
 }
 
-/* A rescan has ended when even the flaps that its counters showed have been told. */
+/* Even the flaps that its counters showed are told, and then links are inspected as they are. */
 static bool try_end_rescan(struct ibf_schedule *s)
 {
 	struct ibf_progress *p = &s->progress;
 
 	if (p->rescan == IBF_RESCAN_COUNTED && list_empty(&s->sweep.triggers[false]))
 		p->rescan = IBF_RESCAN_FOLLOWING;
-	if (p->rescan != IBF_RESCAN_FOLLOWING || p->uncommitted)
+	if (p->rescan == IBF_RESCAN_FOLLOWING && !p->uncommitted) {
+		p->rescan = IBF_RESCAN_INSPECTING;
+		ibf_inspection_begin(&s->inspection, &s->round.refresh, true, s->now);
+		return true;
+	}
+	if (p->rescan != IBF_RESCAN_INSPECTING ||
+	    !(ibf_inspection_is_done(&s->inspection) ||
+	      is_due(s, p->round.ended, MAX_INSPECTION_MS)))
 		return false;
+	s->ops->sync_dirs(s);
 	p->rescan = IBF_RESCAN_IDLE;
 	atomic64_set_release(&s->rescan_done, p->rescan_ticket);
 	s->ops->rescanned(s);
@@ -322,7 +334,8 @@ static bool is_stalled(struct ibf_schedule *s)
 	struct ibf_transport *t = s->dispatch.transport;
 
 	return !list_empty(&s->topo.unsynced) ||
-	       ((s->sweep.nr_due || s->progress.round.running) && t->is_idle(t));
+	       ((s->sweep.nr_due || s->progress.round.running ||
+		 !ibf_inspection_is_done(&s->inspection)) && t->is_idle(t));
 }
 
 /* Does all that can be done without waiting. Returns when to be called again. */
@@ -398,6 +411,7 @@ void ibf_schedule_stop(struct ibf_schedule *s)
 {
 	ibf_sweep_stop(&s->sweep);
 	ibf_round_stop(&s->round);
+	ibf_inspection_stop(&s->inspection);
 	s->dispatch.transport = NULL;
 }
 
@@ -419,6 +433,8 @@ void ibf_schedule_init(struct ibf_schedule *s, const struct ibf_schedule_ops *op
 	ibf_topology_init(&s->topo);
 	ibf_sweep_init(&s->sweep, &s->topo, config);
 	ibf_round_init(&s->round, &s->sweep);
+	ibf_inspection_init(&s->inspection, &s->topo, config);
+	s->dispatch.inspection = &s->inspection;
 	s->dispatch.sweep = &s->sweep;
 	s->dispatch.round = &s->round;
 }

@@ -74,6 +74,7 @@ struct ibf_progress {
 		IBF_RESCAN_COUNTING,
 		IBF_RESCAN_COUNTED,
 		IBF_RESCAN_FOLLOWING,
+		IBF_RESCAN_INSPECTING,
 	} rescan;
 	s64 rescan_ticket;
 };
@@ -85,6 +86,7 @@ struct ibf_progress {
  * @topo: the graph
  * @sweep: see sweep.h
  * @round: see round.h
+ * @inspection: see inspect.h
  * @dispatch: see dispatch.h
  * @progress: see above
  * @now: the time of this step
@@ -100,6 +102,7 @@ struct ibf_schedule {
 	struct ibf_topology topo;
 	struct ibf_sweep sweep;
 	struct ibf_round round;
+	struct ibf_inspection inspection;
 	struct ibf_dispatch dispatch;
 	struct ibf_progress progress;
 	ktime_t now, wake_at;

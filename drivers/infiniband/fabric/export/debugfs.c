@@ -101,7 +101,7 @@ static void show_stat(struct seq_file *m, const struct ibf_attr *attr)
 {
 	struct ibf_stat stat = ibf_stats_of(m->private, attr);
 
-	seq_printf(m, "%-20s %12llu %9llu %9llu %9llu %9llu %9llu\n", attr->name, stat.sent,
+	seq_printf(m, "%-26s %12llu %9llu %9llu %9llu %9llu %9llu\n", attr->name, stat.sent,
 		   stat.retried, stat.timed_out, stat.refused,
 		   div64_u64(stat.latency_sum_us, stat.answered ?: 1), stat.latency_max_us);
 }
@@ -111,7 +111,7 @@ static int mads_show(struct seq_file *m, void *v)
 	const struct ibf_attr *attr;
 	enum ibf_lane lane;
 
-	seq_printf(m, "%-20s %12s %9s %9s %9s %9s %9s\n", "attribute", "sent", "retried",
+	seq_printf(m, "%-26s %12s %9s %9s %9s %9s %9s\n", "attribute", "sent", "retried",
 		   "timed_out", "refused", "mean_us", "max_us");
 	for (lane = 0; lane < IBF_LANES; lane++)
 		ibf_for_each_attr(attr, ibf_lane_attrs(lane))

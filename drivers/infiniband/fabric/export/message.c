@@ -94,36 +94,57 @@ int ibf_put_node(struct sk_buff *skb, const struct ibf_node_view *node)
 #undef ATTR
 #define ATTR(name)	IB_FABRIC_PORT_A_##name
 
-static int put_values(struct sk_buff *skb, int type, const struct ibf_counters *counters,
-		      const u64 *values, bool zeros)
+static int put_value(struct sk_buff *skb, unsigned int id, u64 value)
 {
-	struct nlattr *nest = nla_nest_start(skb, type);
+	return nla_put_u64_64bit(skb, id, value, IB_FABRIC_COUNTER_PAD);
+}
+
+static int put_values(struct sk_buff *skb, const struct ibf_counters *counters)
+{
+	struct nlattr *nest = nla_nest_start(skb, ATTR(COUNTERS));
 	unsigned int id;
 
 	if (!nest)
 		return -EMSGSIZE;
-	ibf_for_each_counter(id)
-		if (ibf_has_counter(counters, id) && (zeros || values[id]) &&
-		    nla_put_u64_64bit(skb, id, values[id], IB_FABRIC_COUNTER_PAD))
+	ibf_for_each_any_counter(id)
+		if (ibf_has_counter(counters, id) &&
+		    put_value(skb, id, ibf_counter_value(counters, id)))
 			return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
 }
 
-static int put_saturated(struct sk_buff *skb, const unsigned long *saturated)
+static int put_gains(struct sk_buff *skb, const struct ibf_counters *counters)
 {
+	struct nlattr *nest = nla_nest_start(skb, ATTR(GAINS));
+	unsigned int id;
+
+	if (!nest)
+		return -EMSGSIZE;
+	ibf_for_each_counter(id)
+		if (ibf_has_counter(counters, id) && counters->gain[id] &&
+		    put_value(skb, id, counters->gain[id]))
+			return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return U64(GAINS_SPAN_US, counters->gain_span_us);
+}
+
+static int put_saturated(struct sk_buff *skb, const struct ibf_counters *counters)
+{
+	DECLARE_BITMAP(saturated, IBF_ALL_COUNTERS);
 	struct nlattr *nest;
 	unsigned int id;
 
-	if (U32(COUNTERS_SATURATED, lower_32_bits(saturated[0])))
+	if (U32(COUNTERS_SATURATED, lower_32_bits(counters->reading.saturated[0])))
 		return -EMSGSIZE;
-	if (bitmap_empty(saturated, IBF_COUNTERS))
+	ibf_counters_saturated(counters, saturated);
+	if (bitmap_empty(saturated, IBF_ALL_COUNTERS))
 		return 0;
 
 	nest = nla_nest_start(skb, ATTR(SATURATED));
 	if (!nest)
 		return -EMSGSIZE;
-	for_each_set_bit(id, saturated, IBF_COUNTERS)
+	for_each_set_bit(id, saturated, IBF_ALL_COUNTERS)
 		if (nla_put_flag(skb, id))
 			return -EMSGSIZE;
 	nla_nest_end(skb, nest);
@@ -134,12 +155,9 @@ static int put_counters(struct sk_buff *skb, const struct ibf_counters *counters
 {
 	if (!counters->read_at)
 		return 0;
-	return put_values(skb, ATTR(COUNTERS), counters, counters->reading.value, true) ||
-	       put_saturated(skb, counters->reading.saturated) ||
+	return put_values(skb, counters) || put_saturated(skb, counters) ||
 	       U64(COUNTERS_AGE_MS, ktime_ms_delta(ktime_get(), counters->read_at)) ||
-	       (counters->gain_span_us &&
-		(put_values(skb, ATTR(GAINS), counters, counters->gain, false) ||
-		 U64(GAINS_SPAN_US, counters->gain_span_us)));
+	       (counters->gain_span_us && put_gains(skb, counters));
 }
 
 int ibf_put_port(struct sk_buff *skb, const struct ibf_port_view *port, bool with_counters)

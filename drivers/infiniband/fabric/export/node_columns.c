@@ -37,11 +37,14 @@ static int put_desc(struct sk_buff *skb, const void *node, int type)
 	return nla_put_string(skb, type, facts_of(node)->extra.desc);
 }
 
+static int put_unless_empty(struct sk_buff *skb, int type, const char *text)
+{
+	return *text ? nla_put_string(skb, type, text) : 0;
+}
+
 static int put_kept_desc(struct sk_buff *skb, const void *node, int type)
 {
-	const char *kept = facts_of(node)->kept_desc;
-
-	return *kept ? nla_put_string(skb, type, kept) : 0;
+	return put_unless_empty(skb, type, facts_of(node)->kept_desc);
 }
 
 static int show_route(char *buf, const void *node, u64 unused)
@@ -66,6 +69,37 @@ static int put_last_seen(struct sk_buff *skb, const void *node, int type)
 	return nla_put_u64_64bit(skb, type, ibf_view_last_seen(node), ATTR(PAD));
 }
 
+static const struct ibf_firmware *firmware_of(const struct ibf_node_view *node)
+{
+	return &node->firmware;
+}
+
+static int show_fw_ver(char *buf, const void *node, u64 unused)
+{
+	char text[IBF_FW_TEXT_SIZE];
+
+	return sysfs_emit(buf, "%s\n", ibf_firmware_text(firmware_of(node), text));
+}
+
+static int put_fw_ver(struct sk_buff *skb, const void *node, int type)
+{
+	char text[IBF_FW_TEXT_SIZE];
+
+	return put_unless_empty(skb, type, ibf_firmware_text(firmware_of(node), text));
+}
+
+static int show_board_id(char *buf, const void *node, u64 unused)
+{
+	char text[IBF_DESC_SIZE + 1];
+
+	return sysfs_emit(buf, "%s\n", ibf_desc_printable(firmware_of(node)->psid, text));
+}
+
+static int put_board_id(struct sk_buff *skb, const void *node, int type)
+{
+	return put_unless_empty(skb, type, firmware_of(node)->psid);
+}
+
 #define SWITCH_INFO(member) \
 	.value = IBF_MEMBER(facts.extra.switch_info.member), IF_READ(SWITCH_INFO)
 
@@ -78,6 +112,8 @@ static struct ibf_column rows[] = {
 	{ PUT(KEPT_DESC, put_kept_desc) },
 	{ VALUE(info.vendor_id), NUMBER(VENDOR_ID), PRINT("vendor_id", "0x%06llx") },
 	{ VALUE(info.device_id), NUMBER(DEVICE_ID), PRINT("device_id", "0x%04llx") },
+	{ PUT(FW_VER, put_fw_ver), SHOW("fw_ver", show_fw_ver) },
+	{ PUT(BOARD_ID, put_board_id), SHOW("board_id", show_board_id) },
 	{ VALUE(info.num_ports), NUMBER(NUM_PORTS), PRINT("num_ports", "%llu") },
 	{ VALUE(info.partition_cap), NUMBER(PARTITION_CAP) },
 	{ VALUE(reachable), FLAG(REACHABLE), PRINT("reachable", "%llu") },

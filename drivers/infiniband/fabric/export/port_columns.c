@@ -81,9 +81,45 @@ static int show_age(char *buf, const void *port, u64 read_at)
 static int show_saturated(char *buf, const void *view, u64 unused)
 {
 	const struct ibf_port_view *port = view;
+	DECLARE_BITMAP(saturated, IBF_ALL_COUNTERS);
 
-	return emit_names(buf, port->counters.reading.saturated, IBF_COUNTERS,
-			  ibf_pma_counter_name, "");
+	ibf_counters_saturated(&port->counters, saturated);
+	return emit_names(buf, saturated, IBF_ALL_COUNTERS, ibf_counter_name, "");
+}
+
+static const struct ibf_phy *phy_of(const struct ibf_port_view *port)
+{
+	return &port->counters.phy;
+}
+
+static int show_fec_mode(char *buf, const void *port, u64 unused)
+{
+	char text[IBF_FEC_TEXT_SIZE];
+
+	return sysfs_emit(buf, "%s\n", ibf_fec_text(phy_of(port), text));
+}
+
+static int put_fec_mode(struct sk_buff *skb, const void *port, int type)
+{
+	char text[IBF_FEC_TEXT_SIZE];
+
+	return nla_put_string(skb, type, ibf_fec_text(phy_of(port), text));
+}
+
+static int show_lanes(char *buf, const void *port, u64 unused)
+{
+	const struct ibf_phy *phy = phy_of(port);
+	unsigned int lane;
+	int len = 0;
+
+	for (lane = 0; lane < phy->nr_lanes; lane++)
+		len += sysfs_emit_at(buf, len, "%s%u", lane ? " " : "", phy->lanes[lane]);
+	return len + sysfs_emit_at(buf, len, "\n");
+}
+
+static int put_lanes(struct sk_buff *skb, const void *port, int type)
+{
+	return nla_put(skb, type, phy_of(port)->nr_lanes * sizeof(u32), phy_of(port)->lanes);
 }
 
 static int put_node_guid(struct sk_buff *skb, const void *view, int type)
@@ -122,8 +158,9 @@ static int put_route(struct sk_buff *skb, const void *view, int type)
 #define ADDRESS(member)		.value = IBF_MEMBER(facts.member), IF(has_address)
 #define SETTING(member)		.value = IBF_MEMBER(facts.settings.member), IF(has_info)
 #define OF_COUNTERS(member)	.value = IBF_MEMBER(counters.member)
+#define IF_PHY(member)		.known = IBF_MEMBER(counters.phy.member), .known_bits = U64_MAX
 
-/* Files have the formats of ib_core's own. Each counter has its row in wire/pma.c. */
+/* Files have the formats of ib_core's own. Each counter has its row in wire/pma.c or phy.c. */
 static struct ibf_column rows[] = {
 	{ PUT(NODE_GUID, put_node_guid) },
 	{ .value = IBF_MEMBER(num), NUMBER(NUM) },
@@ -172,6 +209,11 @@ static struct ibf_column rows[] = {
 	{ OF_COUNTERS(unsent), FLAG(PMA_UNSENT) },
 	{ OF_COUNTERS(read_at), SHOW("counters_age_ms", show_age) },
 	{ SHOW("counters_saturated", show_saturated) },
+
+	{ IF_PHY(has_fec_mode), PUT(FEC_MODE, put_fec_mode), SHOW("fec_mode", show_fec_mode) },
+	{ IF_PHY(nr_lanes), PUT(LANE_ERRORS, put_lanes), SHOW("lane_errors", show_lanes) },
+	{ OF_COUNTERS(phy.tick), IF_PHY(tick), NUMBER(XMIT_WAIT_TICK),
+	  PRINT("xmit_wait_tick", "%llu") },
 };
 
 IBF_DEFINE_COLUMNS(ibf_port_columns, rows);

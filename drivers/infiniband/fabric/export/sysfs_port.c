@@ -9,20 +9,20 @@ struct ibf_port_dir {
 	struct kobject kobj;
 	const struct ibf_port_view *port;
 	const struct ibf_port_view *peer;	/* where the link now points; only ever compared */
-	DECLARE_BITMAP(counters, IBF_COUNTERS);	/* those that now have a file */
+	DECLARE_BITMAP(counters, IBF_ALL_COUNTERS);	/* those that now have a file */
 };
 
 /* Indexed by counter: their place says what they are. */
-static struct attribute counter_files[IBF_COUNTERS];
-static struct attribute *counter_list[IBF_COUNTERS];
+static struct attribute counter_files[IBF_ALL_COUNTERS];
+static struct attribute *counter_list[IBF_ALL_COUNTERS];
 
 void __init ibf_sysfs_counters_init(void)
 {
 	struct attribute **next = counter_list;
 	unsigned int id;
 
-	ibf_for_each_counter(id) {
-		counter_files[id].name = ibf_pma_counter_name(id);
+	ibf_for_each_any_counter(id) {
+		counter_files[id].name = ibf_counter_name(id);
 		counter_files[id].mode = 0444;
 		*next++ = &counter_files[id];
 	}
@@ -50,10 +50,11 @@ static ssize_t port_show(struct kobject *kobj, struct attribute *attr, char *buf
 	ssize_t ret = -ENODATA;
 
 	ibf_view_lock(port->node->fabric);
-	if (attr < counter_files || attr >= counter_files + IBF_COUNTERS)
+	if (attr < counter_files || attr >= counter_files + IBF_ALL_COUNTERS)
 		ret = ibf_column_show(attr, port, buf);
 	else if (ibf_has_counter(&port->counters, attr - counter_files))
-		ret = sysfs_emit(buf, "%llu\n", port->counters.reading.value[attr - counter_files]);
+		ret = sysfs_emit(buf, "%llu\n",
+				 ibf_counter_value(&port->counters, attr - counter_files));
 	ibf_view_unlock(port->node->fabric);
 	return ret;
 }
@@ -100,25 +101,44 @@ int ibf_sysfs_link_port(struct ibf_port_dir *dir, struct ibf_port_dir *far)
 	return ret;
 }
 
-int ibf_sysfs_update_counters(struct ibf_port_dir *dir)
+static int add_counters(struct ibf_port_dir *dir)
 {
-	DECLARE_BITMAP(counters, IBF_COUNTERS) = {};
 	unsigned int id;
 	int ret;
 
-	ibf_for_each_counter(id)
-		if (ibf_has_counter(&dir->port->counters, id))
-			__set_bit(id, counters);
-	if (bitmap_equal(dir->counters, counters, IBF_COUNTERS))
+	ibf_for_each_any_counter(id)
+		__assign_bit(id, dir->counters, ibf_has_counter(&dir->port->counters, id));
+	if (bitmap_empty(dir->counters, IBF_ALL_COUNTERS))
 		return 0;
-
-	if (!bitmap_empty(dir->counters, IBF_COUNTERS))
-		sysfs_remove_group(&dir->kobj, &counter_group);
-	bitmap_copy(dir->counters, counters, IBF_COUNTERS);
 	ret = sysfs_create_group(&dir->kobj, &counter_group);
 	if (ret)
-		bitmap_zero(dir->counters, IBF_COUNTERS);
+		bitmap_zero(dir->counters, IBF_ALL_COUNTERS);
 	return ret;
+}
+
+/* Files come and go one by one, so that no reader misses one that stays. */
+int ibf_sysfs_update_counters(struct ibf_port_dir *dir)
+{
+	unsigned int id;
+	int ret;
+
+	if (bitmap_empty(dir->counters, IBF_ALL_COUNTERS))
+		return add_counters(dir);
+
+	ibf_for_each_any_counter(id) {
+		if (!ibf_has_counter(&dir->port->counters, id) || test_bit(id, dir->counters))
+			continue;
+		ret = sysfs_add_file_to_group(&dir->kobj, &counter_files[id], counter_group.name);
+		if (ret)
+			return ret;
+		__set_bit(id, dir->counters);
+	}
+	ibf_for_each_any_counter(id)
+		if (!ibf_has_counter(&dir->port->counters, id) &&
+		    __test_and_clear_bit(id, dir->counters))
+			sysfs_remove_file_from_group(&dir->kobj, &counter_files[id],
+						     counter_group.name);
+	return 0;
 }
 
 void ibf_sysfs_drop_port(struct ibf_port_dir *dir)

@@ -17,6 +17,9 @@
 /* The most ports of a node, with port 0. */
 #define IBF_SLOTS		(IBF_MAX_PORTS + 1)
 
+/* What an inspection may ask about a port. */
+#define IBF_TOPICS		6
+
 struct ibf_visit;
 
 /**
@@ -103,6 +106,19 @@ struct ibf_agent {
 };
 
 /**
+ * struct ibf_port_inspection - see discover/inspect.c
+ * @parents: the errors and the discards when their details were last read
+ * @paused_until_s: for each topic whose last query failed, on the monotonic clock; else 0
+ * @fresh: topics that were read since their turn in the refresh
+ * @era: moves when answers that are on their way no longer count
+ */
+struct ibf_port_inspection {
+	u32 parents[2];
+	u32 paused_until_s[IBF_TOPICS];
+	u8 fresh, era;
+};
+
+/**
  * struct ibf_port - a port of a switch, CA or router
  * @node: its node; constant
  * @guid: port GUID; on a switch only port 0 has it
@@ -123,6 +139,7 @@ struct ibf_agent {
  * @history: diff.c's
  * @work: the sweep's
  * @agent: round.c's, on the port that owns the LID
+ * @inspection: inspect.c's
  * @commit: derive.c's and publish.c's
  * @view: the readers'
  */
@@ -140,6 +157,7 @@ struct ibf_port {
 	struct ibf_port_history history;
 	struct ibf_port_work work;
 	struct ibf_agent agent;
+	struct ibf_port_inspection inspection;
 	struct ibf_port_commit commit;
 	struct ibf_port_view view;
 };
@@ -169,7 +187,7 @@ struct ibf_node_route {
  * @late: its last answers to SMPs that were late, in a row
  * @lag_ms: for each lane, how long its answers take; 0 if they are prompt
  * @pressing: the ports that make it urgent, other than by a Report of its own
- * @pins: counter jobs that point here
+ * @pins: jobs of a round or an inspection that point here
  * @name_tick: while its description is read again for a host name: from 1; else 0
  * @retries: silent ports leading here that were tried again in @retry_pass
  * @retry_pass: see @retries
@@ -181,7 +199,8 @@ struct ibf_node_route {
  */
 struct ibf_node_work {
 	bool due, urgent, new_wants;
-	u8 strikes, doubts, in_flight, pins, name_tick, retries;
+	u8 strikes, doubts, in_flight, name_tick, retries;
+	u16 pins;
 	u8 late;
 	u16 lag_ms[IBF_LANES];
 	DECLARE_BITMAP(pressing, IBF_SLOTS);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A fabric as readers see it. Nothing here points to the worker's own state.
- * The worker writes it under the lock: counters as they are read, and all else
- * in ibf_publish(). Anyone else reads it under the lock, as const.
+ * The worker writes it under the lock: counters and firmware as they are read,
+ * and all else in ibf_publish(). Anyone else reads it under the lock, as const.
  */
 #ifndef IBF_VIEW_H
 #define IBF_VIEW_H
@@ -11,7 +11,7 @@
 
 #include "util/guid_tree.h"
 #include "wire/link.h"
-#include "wire/pma.h"
+#include "wire/phy.h"
 
 struct ibf_node_view;
 struct ibf_port_view;
@@ -49,6 +49,7 @@ struct ibf_counters {
 	u64 gain[IBF_COUNTERS];
 	ktime_t read_at;		/* zero before the first good read */
 	u64 gain_span_us;		/* zero unless two reads can be compared */
+	struct ibf_phy phy;
 	struct ibf_pma_layout layout;
 	u8 status;			/* enum ib_fabric_pma_status */
 	bool unsent;			/* the last query never left this host */
@@ -77,6 +78,7 @@ struct ibf_node_view {
 	const struct ibf_view *fabric;
 	const struct ibf_port_view *ports;	/* a CA or router has only those in this subnet */
 	struct ibf_node_facts facts;
+	struct ibf_firmware firmware;
 };
 
 /* What the reachable part of a fabric, or one node of it, adds up to. */
@@ -167,7 +169,26 @@ static inline time64_t ibf_view_last_seen(const struct ibf_node_view *node)
 
 static inline bool ibf_has_counter(const struct ibf_counters *counters, unsigned int id)
 {
-	return counters->layout.row[id];
+	return id < IBF_COUNTERS ? counters->layout.row[id] :
+				   ibf_phy_set_has(counters->phy.present, id);
+}
+
+static inline u64 ibf_counter_value(const struct ibf_counters *counters, unsigned int id)
+{
+	return id < IBF_COUNTERS ? counters->reading.value[id] :
+				   counters->phy.value[id - IBF_COUNTERS];
+}
+
+/* @set has IBF_ALL_COUNTERS bits. */
+static inline void ibf_counters_saturated(const struct ibf_counters *counters, unsigned long *set)
+{
+	unsigned int id;
+
+	bitmap_zero(set, IBF_ALL_COUNTERS);
+	ibf_for_each_any_counter(id)
+		if (id < IBF_COUNTERS ? test_bit(id, counters->reading.saturated) :
+		    ibf_phy_set_has(counters->phy.saturated, id))
+			__set_bit(id, set);
 }
 
 #endif

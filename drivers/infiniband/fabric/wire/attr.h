@@ -8,7 +8,9 @@
 /* Rows of one table, so that a u16 holds a set of them. Each table asserts it. */
 #define IBF_MAX_ATTRS	16
 
-/* SMPs and PMA queries have a table, a QP, a window and perhaps a device each. */
+#define IBF_CLASS_NVIDIA	0x0a
+
+/* SMPs, and PMA and vendor queries, have a table, a QP, a window and perhaps a device each. */
 enum ibf_lane {
 	IBF_LANE_SMP,
 	IBF_LANE_PMA,
@@ -36,6 +38,7 @@ struct ibf_gate;
  * @size: SMP: of that member
  * @caps: PMA: the capability bits that an agent must have to be asked
  * @selects_port: PMA: it has a PortSelect
+ * @may_clear_port: PMA: which may be 0 in the reply
  */
 struct ibf_attr {
 	const char *name;
@@ -48,14 +51,15 @@ struct ibf_attr {
 	u16 offset, size;
 
 	u64 caps;
-	bool selects_port;
+	bool selects_port, may_clear_port;
 };
 
 #define ibf_for_each_attr(attr, table)	for (attr = (table); attr->name; attr++)
 
 static inline enum ibf_lane ibf_attr_lane(const struct ibf_attr *attr)
 {
-	return attr->mgmt_class == IB_MGMT_CLASS_PERF_MGMT ? IBF_LANE_PMA : IBF_LANE_SMP;
+	return attr->mgmt_class == IB_MGMT_CLASS_PERF_MGMT || attr->mgmt_class == IBF_CLASS_NVIDIA ?
+	       IBF_LANE_PMA : IBF_LANE_SMP;
 }
 
 static inline bool ibf_attr_is_directed(const struct ibf_attr *attr)

@@ -137,6 +137,12 @@ u8 ibf_link_degraded(const struct ibf_link *a, const struct ibf_link *b)
 	return degraded & ~IB_FABRIC_DEGRADED_UNKNOWN ?: degraded;
 }
 
+/* Zero without a known link. */
+unsigned int ibf_link_lanes(const struct ibf_link *link)
+{
+	return ibf_link_is_known(link) ? widths[link->width.active].lanes : 0;
+}
+
 /* In 100 Mb/s; zero without a known link. */
 unsigned int ibf_link_rate(const struct ibf_link *link)
 {

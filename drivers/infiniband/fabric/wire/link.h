@@ -34,6 +34,7 @@ void ibf_link_decode(const struct ibf_port_info *info, const struct ibf_port_inf
 		     struct ibf_link *link);
 bool ibf_link_same(const struct ibf_port_info *a, const struct ibf_port_info *b);
 u8 ibf_link_degraded(const struct ibf_link *a, const struct ibf_link *b);
+unsigned int ibf_link_lanes(const struct ibf_link *link);
 unsigned int ibf_link_rate(const struct ibf_link *link);
 
 const char *ibf_width_name(unsigned int width);

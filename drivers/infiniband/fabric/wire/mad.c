@@ -90,7 +90,8 @@ enum ibf_result ibf_mad_check(const struct ibf_query *q)
 	if (hdr->class_version != CLASS_VERSION || hdr->attr_id != attr->id ||
 	    (be32_to_cpu(hdr->attr_mod) ^ q->modifier) & ~IBF_MOD_EXT_SPEEDS)
 		return IBF_MALFORMED;
-	if (attr->selects_port && ibf_get(data, PMA_PORT_SELECT) != q->port)
+	if (attr->selects_port && ibf_get(data, PMA_PORT_SELECT) != q->port &&
+	    (ibf_get(data, PMA_PORT_SELECT) || !attr->may_clear_port))
 		return IBF_MALFORMED;
 
 	if (ibf_smp_is_node_info(attr)) {

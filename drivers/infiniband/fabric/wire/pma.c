@@ -23,16 +23,23 @@ enum {
 #define CAP_QP1_DROPPED		BIT_ULL(15)
 #define CAP_ADDITIONAL		CAP2(1)
 
-enum { CLASS_PORT_INFO, PORT_COUNTERS_EXT, PORT_COUNTERS };
-
+#define ROW(name)		IBF_PMA_ROW_##name
 #define PMA(_name, _id) \
 	.name = _name, .mgmt_class = IB_MGMT_CLASS_PERF_MGMT, .id = _id
-#define GROUP(name, id, _caps)	{ PMA(name, id), .caps = _caps, .selects_port = true }
+#define OF_PORT(name, id)	PMA(name, id), .selects_port = true
 
 const struct ibf_attr ibf_pma_attrs[] = {
-	[CLASS_PORT_INFO] = { PMA("ClassPortInfo", IB_PMA_CLASS_PORT_INFO) },
-	[PORT_COUNTERS_EXT] = GROUP("PortCountersExtended", IB_PMA_PORT_COUNTERS_EXT, CAP_EXTENDED),
-	[PORT_COUNTERS] = GROUP("PortCounters", IB_PMA_PORT_COUNTERS, 0),
+	[ROW(CLASS_PORT_INFO)] = { PMA("ClassPortInfo", IB_PMA_CLASS_PORT_INFO) },
+	[ROW(COUNTERS_EXT)] = { OF_PORT("PortCountersExtended", IB_PMA_PORT_COUNTERS_EXT),
+				.caps = CAP_EXTENDED },
+	[ROW(COUNTERS)] = { OF_PORT("PortCounters", IB_PMA_PORT_COUNTERS) },
+	[ROW(SPEEDS_COUNTERS)] = { OF_PORT("PortExtendedSpeedsCounters", cpu_to_be16(0x001f)) },
+	[ROW(SAMPLES_CONTROL)] = { OF_PORT("PortSamplesControl", IB_PMA_PORT_SAMPLES_CONTROL),
+				   .may_clear_port = true },
+	[ROW(RCV_DETAILS)] = { OF_PORT("PortRcvErrorDetails", cpu_to_be16(0x0015)) },
+	[ROW(DISCARD_DETAILS)] = { OF_PORT("PortXmitDiscardDetails", cpu_to_be16(0x0016)) },
+	[ROW(GENERAL_INFO)] = { .name = "GeneralInfo", .mgmt_class = IBF_CLASS_NVIDIA,
+				.id = cpu_to_be16(0x0017) },
 	{}
 };
 
@@ -45,9 +52,9 @@ struct place {
 	u64 caps;
 };
 
-#define WIDE(byte)		 { PORT_COUNTERS_EXT, IBF_FIELD(byte, 0, 64) }
-#define ADDITIONAL(byte)	 { PORT_COUNTERS_EXT, IBF_FIELD(byte, 0, 64), CAP_ADDITIONAL }
-#define NARROW(byte, bit, width) { PORT_COUNTERS, IBF_FIELD(byte, bit, width) }
+#define WIDE(byte)		 { ROW(COUNTERS_EXT), IBF_FIELD(byte, 0, 64) }
+#define ADDITIONAL(byte)	 { ROW(COUNTERS_EXT), IBF_FIELD(byte, 0, 64), CAP_ADDITIONAL }
+#define NARROW(byte, bit, width) { ROW(COUNTERS), IBF_FIELD(byte, bit, width) }
 
 #define COUNTER(id, name, caps, ...) \
 	[IB_FABRIC_COUNTER_##id] = { name, caps, { __VA_ARGS__ } }

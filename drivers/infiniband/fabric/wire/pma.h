@@ -8,15 +8,28 @@
 
 #include "wire/query.h"
 
-#define IBF_COUNTERS	(IB_FABRIC_COUNTER_MAX + 1)
+/* Those that a round reads. The others are in phy.h. */
+#define IBF_COUNTERS	(IB_FABRIC_COUNTER_QP1_DROPPED + 1)
 
 #define ibf_for_each_counter(id) \
 	for (id = IB_FABRIC_COUNTER_PAD + 1; id < IBF_COUNTERS; id++)
 
-/* All rows but the first hold counters, and a port's are read in their order. */
+/* A round reads a port's counters in the order of their rows. */
+enum {
+	IBF_PMA_ROW_CLASS_PORT_INFO,
+	IBF_PMA_ROW_COUNTERS_EXT,
+	IBF_PMA_ROW_COUNTERS,
+	IBF_PMA_ROW_SPEEDS_COUNTERS,
+	IBF_PMA_ROW_SAMPLES_CONTROL,
+	IBF_PMA_ROW_RCV_DETAILS,
+	IBF_PMA_ROW_DISCARD_DETAILS,
+	IBF_PMA_ROW_GENERAL_INFO,
+};
+
 extern const struct ibf_attr ibf_pma_attrs[];
 
-#define IBF_PMA_CLASS_PORT_INFO	(&ibf_pma_attrs[0])
+#define IBF_PMA(name)		(&ibf_pma_attrs[IBF_PMA_ROW_##name])
+#define IBF_PMA_CLASS_PORT_INFO	IBF_PMA(CLASS_PORT_INFO)
 
 /* The row that each counter is taken from; 0 if the agent lacks it. */
 struct ibf_pma_layout {

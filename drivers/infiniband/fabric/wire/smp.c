@@ -6,6 +6,7 @@
 #include "wire/field.h"
 #include "wire/smp.h"
 
+#define ATTR_PORT_INFO_EXT	cpu_to_be16(0x0033)
 #define ATTR_MLNX_PORT_INFO	cpu_to_be16(0xff90)
 /* Only recent kernels have it, as IB_PORT_EXTENDED_SPEEDS2_SUP. */
 #define CAP2_EXT2_SPEEDS	BIT(11)
@@ -257,6 +258,9 @@ const struct ibf_attr ibf_smp_attrs[] = {
 				       .mgmt_class = IB_MGMT_CLASS_SUBN_LID_ROUTED },
 	[IBF_SMP_PKEY_TABLE_BY_LID] = { .name = "P_KeyTableByLID", .id = IB_SMP_ATTR_PKEY_TABLE,
 					.mgmt_class = IB_MGMT_CLASS_SUBN_LID_ROUTED },
+	[IBF_SMP_PORT_INFO_EXT_BY_LID] = { .name = "PortInfoExtendedByLID",
+					   .id = ATTR_PORT_INFO_EXT,
+					   .mgmt_class = IB_MGMT_CLASS_SUBN_LID_ROUTED },
 	{}
 };
 

@@ -24,6 +24,7 @@ enum {
 	IBF_SMP_MLNX_PORT_INFO,
 	IBF_SMP_NODE_INFO_BY_LID,
 	IBF_SMP_PKEY_TABLE_BY_LID,
+	IBF_SMP_PORT_INFO_EXT_BY_LID,
 };
 
 extern const struct ibf_attr ibf_smp_attrs[];
