@@ -16,6 +16,8 @@ from contextlib import ExitStack, closing, contextmanager
 from . import tables
 from .generators import fat_tree
 from .kernels import get_kernel
+from .plant import Cage, Module
+from .registers import Registers
 from .scenario import Bench, Machine
 from .topofile import TopologyError, load_topology
 from .topology import Node, Port, Topology
@@ -37,7 +39,8 @@ cat /run/answer
 SHELL_HELP = """
 You are root in the guest, in /sys/class/infiniband_fabric/fabric0. Try:
   pull {0}    plug {0}    (a host, or SWITCH:PORT)
-  ibfabric --help    ibfabric top    ibfabric report --since 5m    ibnetdiscover    ls nodes/*/ports
+  ibfabric --help    ibfabric top    ibfabric report --since 5m    ibfabric cable {0}
+  ibnetdiscover    ls nodes/*/ports
 exit ends the demo.
 """
 
@@ -72,6 +75,7 @@ class Demo:
     def __init__(self, bench: Bench) -> None:
         self.bench, self.guest, self.topology = bench, bench.guest, bench.topology
         self.home = self.topology.default_port()
+        self.plant = Registers(self.topology).plant
         self.hosts = [port for port in self.topology.reachable(self.home)
                       if port.node.kind == "ca" and port.node is not self.home.node
                       and b"Aggregation Node" not in port.node.description]
@@ -174,6 +178,30 @@ class Demo:
         self.bench.rescan()
         self.show("ibfabric unmute spine1")
 
+    def decay(self) -> None:
+        """Only the devices' clocks are put forward."""
+        cage = self.plant["host4"]
+        assert cage.module
+        print("\n== Cables. On a real host, a timer can read them every hour")
+        self.show("ibfabric cables", 3)
+        self.plant.run(3600)
+        self.bench.ibfabric("cables")
+        print("\n== Hours pass, and a lane of host4's cable grows dim. FEC still hides it")
+        cage.ber, cage.module.rx[1] = {"raw": 4e-6, "effective": 2e-11}, -8.7
+        self.plant.run(3600)
+        self.show("ibfabric cables", 3)
+        print("\n== An hour later, errors get through")
+        cage.ber, cage.module.rx[1] = {"raw": 9e-5, "effective": 6e-9, "symbol": 3e-12}, -11.2
+        self.plant.run(3600)
+        self.bench.ibfabric("cables", check=False)
+        self.show("ibfabric check | grep -A1 '\\[cable_'")
+        self.show("ibfabric cable host4", 32)
+        print("\n== Its transceiver is replaced")
+        self.plant.cages[self.topology.port("host4")] = Cage(Module(b"MT2433FT07211"))
+        self.plant.run(3600)
+        self.show("ibfabric cables host4")
+        self.show("ibfabric firmware")
+
     def answer(self, request: str) -> str:
         verb, _, text = request.partition(" ")
         name, _, number = text.rpartition(":") if re.search(r":\d+$", text) else (text, "", "")
@@ -248,6 +276,7 @@ def run(path: str) -> None:
         demo.tour(not path)
         if not path:
             demo.remember()
+            demo.decay()
         if sys.stdin.isatty() and sys.stdout.isatty():
             demo.shell()
 
