@@ -82,10 +82,13 @@ class Registers:
             return _reply(request, 0, wire.DATA, struct.pack(">I", firmware.cable_info << 6))
         if request[1] in wire.SMP and attribute == CABLE_INFO:
             return self._cable_info(request, node.ports.get(modifier))
-        if request[1] != VENDOR_CLASS:
+        if request[1] != VENDOR_CLASS or attribute == wire.CLASS_PORT_INFO:
             return None
         if attribute == GENERAL_INFO:
-            info = layouts("switch").build("mgir_ext", "", {"uptime": firmware.uptime})
+            version = zip(("extended_major", "extended_minor", "extended_sub_minor"),
+                          map(int, (node.fw_ver or "0.0.0").split(".")))
+            info = layouts("switch").build("mgir_ext", "", {
+                "uptime": firmware.uptime, "psid": node.board_id, **dict(version)})
             info[128:132] = struct.pack(">I", firmware.registers << 20)
             return _reply(request, data=describe(info, node))
         if attribute == ACCESS_REGISTER and firmware.registers:

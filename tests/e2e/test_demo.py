@@ -37,6 +37,7 @@ def test_the_demo_pulls_a_cable_and_leaves_a_shell():
         expect(b"host4 mlx5_0: raw BER rose to 4e-6")
         expect(b"symbol BER 3e-12 in")
         expect(b"host4 mlx5_0: replaced by")
+        expect(b"most have 20.39.1002: host9 mlx5_0")
         expect(b"guest# ")
         os.write(master, b"pull nobody; pull leaf2:5\n")
         expect(b"no nodes are called nobody")

@@ -134,6 +134,13 @@ def test_light_and_heat_are_held_against_the_modules_limits(fabric, change, find
     assert [found["text"] for found in end["findings"]] == [finding] * bool(finding)
 
 
+def test_without_registers_the_fec_mode_is_the_modules(fabric):
+    fabric.link("host1", FEC_MODE=b"rs")
+    for name, fec in ("host1", "RS(544,514) + PLR"), ("leaf0", "rs"):
+        fabric.plant.firmware[fabric.topology[name]].registers = False
+        assert fabric.cable("host1")["fec"] == fec
+
+
 def old_device(fabric, name, eeprom):
     firmware = fabric.plant.firmware[fabric.topology.port(name).node]
     firmware.registers, firmware.cable_info = False, True

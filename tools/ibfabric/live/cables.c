@@ -122,7 +122,7 @@ static bool is_wanted(const struct job *job, enum question question)
 	case ASK_BIT_ERRORS:
 		return port_linked(p);
 	case ASK_FEC:
-		return port_linked(p) && !cable_fec(job->cable);
+		return port_linked(p) && !job->cable->end[0].fec;
 	case ASK_STATUS:
 		return (!port_linked(p) || p->degraded) && !cable_is_absent(job->cable);
 	case ASK_LAST_DOWN:

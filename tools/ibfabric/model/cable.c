@@ -162,9 +162,15 @@ bool cable_at_fault(const struct cable *c)
 	return worst_concern(c) < CONCERN_WORSENING && !c->end[0].port->muted;
 }
 
-const char *cable_fec(const struct cable *c)
+const char *cable_fec_str(const struct cable *c)
 {
-	return c->end[0].fec ?: c->end[1].fec;
+	const char *mode = c->end[0].fec ?: c->end[1].fec;
+
+	for_each_end(e, c) {
+		if (!mode && port_linked(e->port) && *e->port->fec_mode)
+			mode = clean_str(e->port->fec_mode);
+	}
+	return mode;
 }
 
 /* Links that fell, then those that work, then spare cables. */

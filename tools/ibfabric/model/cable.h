@@ -53,6 +53,7 @@ struct bit_errors cable_end_errors(const struct cable_end *e);
 double cable_end_ber(const struct cable_end *e, enum ber_kind kind);	/* or NAN */
 const struct cable_end *cable_worse_end(const struct cable *c, enum ber_kind kind);
 bool cable_at_fault(const struct cable *c);	/* outside a limit, and not muted */
-const char *cable_fec(const struct cable *c);
+/* From a register, or else the coarser word of PortInfoExtended; or NULL. */
+const char *cable_fec_str(const struct cable *c);
 
 #endif

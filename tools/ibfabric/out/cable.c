@@ -225,10 +225,10 @@ static void print_ticket(const struct cable *c)
 	if (link_last_change(p))
 		print_cell("state", strf(" since %s", since_str(link_last_change(p))));
 	print_cell("state", p->muted ? ", muted" : NULL);
-	print_str("fec", NULL, cable_fec(c));
+	print_str("fec", NULL, cable_fec_str(c));
 	if (port_linked(p)) {
 		print_cell("rate", rate_str(rate.width, rate.speed));
-		print_cell("FEC", cable_fec(c) ?: lack_text(&c->end[0]));
+		print_cell("FEC", cable_fec_str(c) ?: lack_text(&c->end[0]));
 	}
 	if (slow.cause)
 		print_cell("-slow", colour_str(YELLOW, slowness_str(p, &slow)));

@@ -210,7 +210,7 @@ void print_cable_sheet(const struct cables *all)
 		put_text_cell(state_name(link_state(p)));
 		printf("%s,", port_linked(p) && data_rate(rate.width, rate.speed) ?
 			      rate_str(rate.width, rate.speed) : "");
-		put_text_cell(cable_fec(c));
+		put_text_cell(cable_fec_str(c));
 		put_number_cell("%.0f", link_down_count(p));
 		sheet_put(stdout, notes_str(c) ?: "");
 		putchar('\n');
