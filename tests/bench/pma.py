@@ -44,7 +44,7 @@ DETAILS = {
 }
 _FRAMING = ("sync_header_errors", "unknown_blocks")
 _RS = ("fec_corrected_blocks", "fec_uncorrectable_blocks", "fec_corrected_symbols")
-_NAMES = {*COUNTERS, *_FRAMING, *_RS, *(name for _, names in DETAILS.values() for name in names)}
+NAMES = {*COUNTERS, *_FRAMING, *_RS, *(name for _, names in DETAILS.values() for name in names)}
 
 _EXTENDED, _NO_IETF, _XMIT_WAIT, _QP1_DROP = 1 << 9, 1 << 10, 1 << 12, 1 << 15
 _RS_FEC = 1 << 14
@@ -62,7 +62,7 @@ _JUNK = b"\xa5"  # fills the fields that a flavour does not offer
 
 
 def checked(name: str) -> str:
-    if name not in _NAMES:
+    if name not in NAMES:
         raise LookupError(f"there is no counter {name}")
     return name
 

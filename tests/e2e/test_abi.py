@@ -37,8 +37,7 @@ def test_files_and_parameters(bench):
     topology["host1"].pma = "additional"
     topology.offer_physical_layer()
     topology["host1"][1].fec_mode = 1
-    topology["host1"][1].counters = {"port_rcv_errors": 1, "port_xmit_discards": 1} | {
-        name: 1 for _, names in pma.DETAILS.values() for name in names}
+    topology["host1"][1].counters = dict.fromkeys(pma.NAMES, 1)
     bench.start(topology)
     bench.load_idle()
     wait_for(lambda: all(bench.node(node)["fw_ver"] for node in topology))

@@ -147,6 +147,7 @@ static void a_sum_is_stuck_if_a_lane_is_or_it_overflows(struct kunit *test)
 	put_unaligned_be32(0x80000005, data + 48);
 	put_unaligned_be32(0xfffffffe, data + 92);
 	ibf_phy_fec_counters(data, IBF_FEC_FIRE_CODE, 4, &phy);
+	KUNIT_EXPECT_EQ(test, phy.present, BLOCKS | SET(DETECTED_ERRORS));
 	KUNIT_EXPECT_EQ(test, phy.saturated, SET(DETECTED_ERRORS) | SET(FEC_CORRECTED_BLOCKS));
 	KUNIT_EXPECT_EQ(test, VALUE(phy, FEC_CORRECTED_BLOCKS), U32_MAX);
 }

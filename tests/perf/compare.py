@@ -142,13 +142,17 @@ class Comparison:
         for node in bench.topology:
             node.pma = "additional"
 
-        for detail in MEMORY_TARGETS:
+        def load(detail: str) -> tuple[float, int]:
             rig.unload()
             before = rig.kernel_memory()
             rig.load(sysfs_detail=detail, sweep_interval_ms=0, counter_interval_ms=0,
                      refresh_interval_s=604800, traps=0)
-            first = self._one_pass("counter", 2 * lids)
-            report_memory(self.report, detail, (rig.kernel_memory() - before) / self.floors.ports)
+            mads = self._one_pass("counter", 2 * lids)
+            return (rig.kernel_memory() - before) / self.floors.ports, mads
+
+        for detail in MEMORY_TARGETS:
+            per_port, first = map(median, zip(*(load(detail) for _ in range(self.report.runs))))
+            report_memory(self.report, detail, per_port)
 
         # The first round also had a ClassPortInfo for each LID.
         quiet_round = self._one_pass("counter")
@@ -156,7 +160,7 @@ class Comparison:
         # As ibf_refresh_advance() has it for the default intervals.
         share = slow * 10 / (300 - 12.5) / quiet
         self.report.target("Slow facts, on top of a quiet interval", f"{share:.1%}", "6%",
-                           share <= 0.06, f"{slow:,} MADs a refresh, {quiet:,} an interval")
+                           share <= 0.06, f"{slow:,.0f} MADs a refresh, {quiet:,} an interval")
 
     def _one_pass(self, kind: str, proofs: int = 0) -> int:
         """Its MADs, up to so many NodeInfo queries by LID."""

@@ -163,6 +163,12 @@ static u32 get_count(const u8 *data, struct run run, unsigned int i)
 	return ibf_get(data, IBF_FIELD(run.byte + i * run.bits / BITS_PER_BYTE, 0, run.bits));
 }
 
+/* Most counters stay zero, and each would cost every port a file and a series. */
+static bool is_shown_at_zero(unsigned int index)
+{
+	return index >= INDEX(DETECTED_ERRORS) && index <= INDEX(FEC_CORRECTED_SYMBOLS);
+}
+
 /* A sum is stuck if one of its parts is, or if it does not fit. */
 static void store(struct ibf_phy *phy, unsigned int index, const u8 *data, struct run run)
 {
@@ -176,6 +182,8 @@ static void store(struct ibf_phy *phy, unsigned int index, const u8 *data, struc
 		sum += count;
 		stuck |= count == ibf_field_max(IBF_FIELD(0, 0, run.bits));
 	}
+	if (!sum && !is_shown_at_zero(index))
+		return;
 	phy->value[index] = min_t(u64, sum, U32_MAX);
 	phy->present |= BIT(index);
 	if (stuck || sum >= U32_MAX)
@@ -238,13 +246,12 @@ bool ibf_phy_offers_details(const struct ibf_phy *phy, const struct ibf_attr *at
 	return false;
 }
 
-/* Those that are zero are left out: most are, and each would cost a file and a series. */
 void ibf_phy_details(const u8 *data, const struct ibf_attr *attr, struct ibf_phy *phy)
 {
 	unsigned int i;
 
 	ibf_phy_drop(phy, attr);
 	for (i = 0; i < IBF_PHY_COUNTERS; i++)
-		if (offers(phy, attr, i) && get_count(data, counters[i].detail, 0))
+		if (offers(phy, attr, i))
 			store(phy, i, data, counters[i].detail);
 }
