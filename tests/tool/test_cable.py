@@ -84,6 +84,11 @@ def test_a_port_that_is_down_names_its_cable_and_the_cause(fabric):
     assert (end["rx_power_dbm"]["values"], end["findings"], end["ber"]) == ([-40] * 4, [], None)
 
 
+def test_a_ticket_tells_of_counters_that_are_old(fabric):
+    fabric.port("host1")["COUNTERS_AGE_MS"] = 600 * MINUTE
+    assert re.search(r"errors +none; read 10 h", fabric.run("cable", "host1").stdout)
+
+
 def test_an_empty_cage_is_listed_only_by_name_and_a_spare_cable_last(fabric):
     fabric.plant["leaf0:7"].module = Module(b"SPARE")
     assert "nothing plugged in" in fabric.run("cable", "leaf0:8").stdout

@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 from bench import fat_tree
+from bench.registers import CABLE_INFO
 from cabled import Cabled
 from integration.prom import assert_after, checked
 from recorded import DAY, HOUR, MINUTE
@@ -71,8 +72,9 @@ def test_a_first_reading_is_not_judged():
 
 @pytest.mark.parametrize("cause", [
     lambda f: f.flap("host1"), lambda f: f.plant["host1"].clear(),
-    lambda f: f.plant["leaf0:2"].clear(), lambda f: f.run("mute", "host1", "--for", "2h"),
-    lambda f: f.run("ack", "host1")], ids=["flap", "cleared", "far end cleared", "mute", "ack"])
+    lambda f: f.plant["leaf0:2"].clear(), lambda f: f.run("mute", "host1", "--for", "5m"),
+    lambda f: f.run("mute", "leaf0", "--for", "5m"), lambda f: f.run("ack", "host1")],
+    ids=["flap", "cleared", "far end cleared", "mute", "far end muted", "ack"])
 def test_errors_that_may_have_another_cause_are_not_judged(fabric, cause):
     fabric.wait(1000)
     cause(fabric)
@@ -134,6 +136,32 @@ def test_a_finding_stands_until_a_reading_or_an_ack_clears_it(fabric):
     fabric.run("mute", "host1", "--for", "1m")
     assert read(fabric, 1000) == []
     fabric.plant["host1"].module.temperature = 60
+    assert read(fabric) == []
+
+
+def test_a_reading_that_is_discarded_clears_no_finding(fabric):
+    fabric.plant["host1"].module.rx[0] = -20
+    assert read(fabric, status=1) == ["cable_light"]
+    fabric.hook = lambda request: fabric.events[1:] or (fabric.flap("host1"), fabric.write())
+    assert read(fabric, status=1) == ["cable_light"]
+    assert "; read 1 h" in fabric.findings(1)["cable_light"][0]
+
+
+@pytest.mark.parametrize("part", [(0, 22), (3, 128)], ids=["monitors", "limits"])
+def test_a_modules_memory_that_is_half_read_clears_no_finding(fabric, part):
+    def fail(request):
+        if request.attribute == CABLE_INFO and (request.mad[65], request.mad[67]) == part:
+            request.reply = None
+
+    eeprom = bytearray(640)
+    eeprom[0] = eeprom[128] = eeprom[191] = 0x11
+    eeprom[22], eeprom[3 * 128 + 128] = 90, 80
+    vars(fabric.plant.firmware[fabric.topology["host1"]]).update(registers=False, cable_info=True)
+    fabric.plant["host1"].module.eeprom = eeprom
+    assert read(fabric, status=1) == ["cable_heat"]
+    eeprom[22], fabric.hook = 50, fail
+    assert read(fabric, status=1) == ["cable_heat"]
+    fabric.hook = lambda request: None
     assert read(fabric) == []
 
 

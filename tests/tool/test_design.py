@@ -293,6 +293,8 @@ def test_ports_are_given_with_their_labels():
     assert found["rail_crossed"][0] == ("host2 mlx5_0 is on leaf1:4 (panel 2/2): "
                                         "swap that end with leaf0:3 (panel 2/1)")
     assert found["uplinks_uneven"][0].endswith("1 to spine1 (port 11; panel 6/1)")
+    tree.link("leaf5:19", "spine0:36")
+    assert "port 19 (panel 10/1) to spine0:36 (panel 18/2)" in judge(tree)["uplinks_uneven"][1]
 
 
 def test_muted_hosts_are_left_out():

@@ -2,8 +2,9 @@
 """Front-panel labels, in and out. The expected ones follow mlxlink's arithmetic."""
 
 import pytest
-from bench import Topology
-from recorded import Recorded
+from bench import Topology, wire
+from cabled import Cabled
+from replay import ENUM
 
 
 @pytest.fixture
@@ -12,7 +13,7 @@ def fabric():
     switch = topology.switch("leaf", 65, device_id=0xd2f2, description="MF0;leaf:MQM9700/U1")
     for number in 19, 20:
         topology.link(switch[number], topology.ca(f"host{number}"))
-    return Recorded(topology)
+    return Cabled(topology)
 
 
 @pytest.mark.parametrize("name, ports", [
@@ -38,3 +39,27 @@ def test_a_port_is_printed_with_its_label(fabric):
     assert [(end["port"], end["panel"], end["place"]) for end in (link["node"], link["peer"])] == [
         (19, "10/1", None), (1, None, None)]
     assert "10/1" not in fabric.run("metrics").stdout
+
+
+def test_a_mute_and_a_ports_setting_are_told_with_the_label(fabric):
+    fabric.link("host19", WIDTH="WIDTH_1X")
+    fabric.port("leaf:19")["WIDTH_ENABLED"] = 1 << ENUM["WIDTH_1X"]
+    assert "U1:19 (panel 10/1) does not enable" in fabric.run("links").stdout
+    fabric.record()
+    assert "U1:19 (panel 10/1) until" in fabric.run("mute", "leaf:10/1", "--for", "1h").stdout
+    assert " 19 (10/1) " in fabric.run("mute").stdout
+
+
+def test_a_multicast_tree_has_the_labels(fabric):
+    """The switch has one group, of ports 19 and 20."""
+    def answer(request):
+        if request.attribute != wire.NODE_INFO:
+            request.reply = wire.empty_reply(request.mad)
+        if request.attribute == wire.SWITCH_INFO:
+            request.reply[wire.DATA + 5] = 1
+        if (request.attribute, request.modifier) == (0x1b, 1 << 28):
+            request.reply[wire.DATA + 1] = 0x18
+
+    fabric.hook = answer
+    assert "- [19 (panel 10/1)] host19" in fabric.run("mcast", "0xc000").stdout
+    assert 'label="20 (panel 10/2)"' in fabric.run("mcast", "0xc000", "--dot").stdout

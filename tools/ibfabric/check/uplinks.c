@@ -334,8 +334,8 @@ static void report_surplus(struct inspection *s, struct group *uneven, const str
 	for_each_port(p, a->node) {
 		if (!a->surplus[p->num])
 			continue;
-		list = strf("%s%s port %u to %s", list, first ? "," : "", p->num,
-			    port_str(p->peer));
+		list = strf("%s%s port %u%s to %s", list, first ? "," : "", p->num,
+			    panel_suffix_str(p), port_str(p->peer));
 		first = first ?: p;
 	}
 	if (first)

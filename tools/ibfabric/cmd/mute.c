@@ -4,6 +4,7 @@
 #include "cmd/command.h"
 #include "model/excuse.h"
 #include "model/mute.h"
+#include "model/panel.h"
 #include "model/place.h"
 #include "model/successor.h"
 #include "out/mutes.h"
@@ -93,7 +94,8 @@ static void tally_add(struct tally *t, const struct node *n, u8 port)
 
 static const char *tally_str(const struct tally *t)
 {
-	return strf("%s%s%s", t->node->name, t->port ? strf(":%u", t->port) : "",
+	return strf("%s%s%s%s", t->node->name, t->port ? strf(":%u", t->port) : "",
+		    panel_suffix_str(node_port(t->node, t->port)),
 		    t->count > 1 ? strf(" and %zu more", t->count - 1) : "");
 }
 

@@ -109,7 +109,7 @@ void cable_update_logs(struct cable *c)
 
 	for_each_end(e, c) {
 		if (e->has_module)
-			replaced |= cable_log_add_module(&e->log, e->port, &e->module);
+			replaced |= cable_log_add_module(&e->log, e->port, &e->module, !e->unread);
 		if (e->total.bits)
 			interrupted |= !cable_log_continues(&e->log, e->port, &e->total);
 	}
@@ -117,7 +117,7 @@ void cable_update_logs(struct cable *c)
 		if (replaced)
 			cable_log_forget(&e->log);
 		if (replaced && e->has_module)
-			cable_log_add_module(&e->log, e->port, &e->module);
+			cable_log_add_module(&e->log, e->port, &e->module, !e->unread);
 		if (interrupted)
 			cable_log_interrupt(&e->log);
 		if (e->total.bits)

@@ -34,20 +34,38 @@ void cable_log_forget(struct cable_log *log)
 	*log->heat = '\0';
 }
 
-bool cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m)
+static bool is_judged(const struct gauge *g)
+{
+	return g->count && gauge_has_limits(g);
+}
+
+/* False if the old finding stands, as @known says that this reading could not tell. */
+static bool renew(char *finding, const char *excess, bool known)
+{
+	if (*finding && !excess && !known)
+		return false;
+	snprintf(finding, EXCESS_SIZE, "%s", excess ?: "");
+	return true;
+}
+
+bool cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m,
+			  bool whole)
 {
 	bool replaced = *m->serial && *log->serial && strcmp(m->serial, log->serial);
+	bool renewed;
 
-	log->read_ms = now_ms();
 	if (replaced) {
 		strcpy(log->old_serial, log->serial);
-		log->replaced_ms = log->read_ms;
+		log->replaced_ms = now_ms();
 	}
 	if (*m->serial)
 		strcpy(log->serial, m->serial);
 	/* A link that is down is dark for many reasons. */
-	snprintf(log->light, EXCESS_SIZE, "%s", port_linked(p) ? module_light_str(m) ?: "" : "");
-	snprintf(log->heat, EXCESS_SIZE, "%s", module_heat_str(m) ?: "");
+	renewed = renew(log->light, port_linked(p) ? module_light_str(m) : NULL,
+			whole || is_judged(&m->rx) || is_judged(&m->tx));
+	renewed &= renew(log->heat, module_heat_str(m), whole || is_judged(&m->temperature));
+	if (renewed)
+		log->read_ms = now_ms();
 	return replaced;
 }
 
@@ -59,7 +77,7 @@ bool cable_log_continues(const struct cable_log *log, const struct port *p,
 	return !log->total.bits ||
 	       (log->last_change == link_last_change(p) &&
 		bit_errors_gain(&log->total, total, &gain) &&
-		!errors_excused(p, log->total.to_ms, total->to_ms));
+		!link_was_muted(p, log->total.to_ms, total->to_ms));
 }
 
 static double cautious_raw_ber(const struct bit_errors *e)

@@ -30,8 +30,9 @@ struct cable_log {
 void cable_log_forget(struct cable_log *log);
 /* Begin the differences anew: what was counted since the last reading is not the cable's fault. */
 void cable_log_interrupt(struct cable_log *log);
-/* True if it is another module than the last. */
-bool cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m);
+/* True if it is another module than the last. Unless @whole, what @m lacks may be unread. */
+bool cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m,
+			  bool whole);
 /* Has the link stayed as it was, and were the counters left alone, up to this reading? */
 bool cable_log_continues(const struct cable_log *log, const struct port *p,
 			 const struct bit_errors *total);

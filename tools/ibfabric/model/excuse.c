@@ -64,6 +64,21 @@ bool errors_excused(const struct port *p, u64 from_ms, u64 to_ms)
 	       (p->peer && excused(h, p->peer->node->guid, p->peer->num, true, time));
 }
 
+static bool was_muted(const struct port *p, u64 from_ms, u64 to_ms)
+{
+	for_each_excuse_of(e, &p->node->fabric->history, p->node->guid) {
+		if (e->kind == EXCUSE_MUTE && (!e->port || e->port == p->num) &&
+		    e->period.from_ms < to_ms && from_ms < e->period.to_ms)
+			return true;
+	}
+	return false;
+}
+
+bool link_was_muted(const struct port *p, u64 from_ms, u64 to_ms)
+{
+	return was_muted(p, from_ms, to_ms) || (p->peer && was_muted(p->peer, from_ms, to_ms));
+}
+
 u64 port_acked_ms(const struct port *p)
 {
 	u64 ms = 0;

@@ -19,6 +19,8 @@ static inline bool excuse_mutes_now(const struct excuse *e)
 bool outage_excused(const struct port *p, const struct event *e);
 /* Nor do the errors that @p counted in between? */
 bool errors_excused(const struct port *p, u64 from_ms, u64 to_ms);
+/* For any part of that time. */
+bool link_was_muted(const struct port *p, u64 from_ms, u64 to_ms);
 /* When its link was last acknowledged; or 0. */
 u64 port_acked_ms(const struct port *p);
 

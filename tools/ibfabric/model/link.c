@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/link.h"
 #include "model/names.h"
+#include "model/panel.h"
 #include "model/planes.h"
 
 /* The far end, if it has not been cabled to something else since. */
@@ -256,8 +257,8 @@ const char *slowness_str(const struct port *p, const struct slowness *slow)
 		culprit = holds_back(p, slow->expected) ? p : p->peer;
 		if (culprit == p && holds_back(p->peer, slow->expected))
 			return strf("limited by configuration: neither end enables %s", rate);
-		return strf("limited by configuration: %s:%u does not enable %s",
-			    culprit->node->name, culprit->num, rate);
+		return strf("limited by configuration: %s:%u%s does not enable %s",
+			    culprit->node->name, culprit->num, panel_suffix_str(culprit), rate);
 	case SLOW_SIBLINGS:
 		return strf("slower than its siblings, which run at %s", rate);
 	default:

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "model/errors.h"
 #include "model/names.h"
 #include "model/place.h"
 #include "out/cable.h"
 #include "out/common.h"
+#include "out/port.h"
 #include "out/print.h"
 #include "out/table.h"
 
@@ -135,28 +135,6 @@ static void print_ber(const struct cable_end *e)
 					  span_str(&e->total, false)));
 }
 
-static void print_error_counters(const struct port *p)
-{
-	struct port_errors errors = port_errors(p, NULL);
-	const char *gap = "";
-
-	if (!p->counters) {
-		print_null("errors");
-		print_cell("errors", "not read");
-		return;
-	}
-	open_object("errors");
-	for_each_counter(c) {
-		if (!errors.value[c])
-			continue;
-		print_number(counter_name(c), "errors", errors.value[c], "%s%s %" PRIu64, gap,
-			     counter_name(c), errors.value[c]);
-		gap = ", ";
-	}
-	close_object();
-	print_cell("errors", *gap ? NULL : "none");
-}
-
 static void print_concerns(const struct cable_end *e)
 {
 	const char *gap = "";
@@ -199,7 +177,7 @@ static void print_cable_end(const char *key, const struct cable_end *e)
 	print_gauge("rx_power_dbm", "Rx power", e, &e->module.rx, "dBm");
 	print_gauge("tx_power_dbm", "Tx power", e, &e->module.tx, "dBm");
 	print_ber(e);
-	print_error_counters(p);
+	print_end_errors("errors", "errors", p);
 	print_str("status", "status", e->status);
 	if (!e->status && !port_linked(p))
 		print_cell("status", lack_text(e));

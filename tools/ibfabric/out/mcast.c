@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/names.h"
+#include "model/panel.h"
 #include "model/place.h"
 #include "out/common.h"
 #include "out/dot.h"
@@ -96,7 +97,8 @@ static void print_branch(const struct branch *b, bool *goes_on)
 	for (unsigned int depth = 1; depth < b->depth; depth++)
 		print_text("%s", goes_on[depth] ? "|  " : "   ");
 	if (b->via)
-		print_text("%s- [%u] ", b->last ? "`" : "|", b->via->num);
+		print_text("%s- [%u%s] ", b->last ? "`" : "|", b->via->num,
+			   panel_suffix_str(b->via));
 	if (b->faults)
 		text = colour_str(RED, strf("%s (%s)", text, faults_str(b->faults)));
 	print_text("%s\n", text);
@@ -190,8 +192,9 @@ void print_mtree_dot(const struct mtree *tree, bool complete)
 			       b->faults & BIT(MTREE_PIECES) ? ", color=red" : "");
 		if (!b->via)
 			continue;
-		printf("\t\"" GUID_FMT "\" -> \"%s\" [label=\"%u%s%s\"%s];\n", b->via->node->guid,
-		       dot_id(b), b->via->num, b->faults ? ": " : "", faults_str(b->faults) ?: "",
+		printf("\t\"" GUID_FMT "\" -> \"%s\" [label=\"%u%s%s%s\"%s];\n",
+		       b->via->node->guid, dot_id(b), b->via->num, panel_suffix_str(b->via),
+		       b->faults ? ": " : "", faults_str(b->faults) ?: "",
 		       b->faults ? ", color=red, fontcolor=red" : "");
 	}
 	puts("}");

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/excuse.h"
+#include "model/panel.h"
 #include "out/common.h"
 #include "out/mutes.h"
 #include "out/print.h"
@@ -19,12 +20,15 @@ static int by_name(const void *pa, const void *pb)
 
 static void print_row(const struct node *n, const struct excuse *e)
 {
+	const struct port *p = node_port(n, e->port);
+	const char *label = p ? panel_label_str(p) : NULL;
 	u64 until = e->period.to_ms / 1000;
 
 	row_begin();
 	print_str("fabric", "FABRIC", n->fabric->name);
 	print_node("node", "NODE", n);
 	print_nonzero("port", "PORT", e->port);
+	print_cell("PORT", label ? strf(" (%s)", label) : NULL);
 	print_u64("since", NULL, e->period.from_ms / 1000);
 	print_number("until", "UNTIL", until, "%s (in %s)", time_str(until),
 		     duration_str(e->period.to_ms - MIN(now_ms(), e->period.to_ms)));

@@ -198,7 +198,7 @@ static void print_lanes(const struct counters *counters)
 }
 
 /* Each end counts only what it receives, so a bad cable may show at either. */
-static void print_end_errors(const char *key, const char *column, const struct port *p)
+void print_end_errors(const char *key, const char *column, const struct port *p)
 {
 	struct port_errors errors;
 	const char *gap = "";

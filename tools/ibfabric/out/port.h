@@ -6,5 +6,7 @@
 #include "model/lookup.h"
 
 void print_ports(const struct node_set *set);
+/* Its error counters that are not 0, and their age if they are stale. @p may be NULL. */
+void print_end_errors(const char *key, const char *column, const struct port *p);
 
 #endif
