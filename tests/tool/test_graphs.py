@@ -11,9 +11,9 @@ from bench import REPO
 
 SOURCE = Path(__file__).with_name("graphs.c")
 COMMAND = REPO / "tools/ibfabric"
-UNITS = ("model/board model/chassis model/fabric model/namemap model/names model/place live/sm "
-         "routing/credit routing/fdb routing/mtree routing/trace util/paste util/textfile "
-         "util/util").split()
+UNITS = ("model/board model/chassis model/fabric model/namemap model/names model/panel "
+         "model/place live/sm routing/credit routing/fdb routing/mtree routing/trace util/paste "
+         "util/textfile util/util").split()
 
 
 @pytest.fixture(scope="module")
