@@ -151,8 +151,9 @@ class Comparison:
             return (rig.kernel_memory() - before) / self.floors.ports, mads
 
         for detail in MEMORY_TARGETS:
-            per_port, first = map(median, zip(*(load(detail) for _ in range(self.report.runs))))
-            report_memory(self.report, detail, per_port)
+            runs = [load(detail) for _ in range(self.report.runs)]
+            report_memory(self.report, detail, median(per_port for per_port, _ in runs))
+        first = median(mads for _, mads in runs)
 
         # The first round also had a ClassPortInfo for each LID.
         quiet_round = self._one_pass("counter")

@@ -38,7 +38,9 @@ def test_a_port_is_printed_with_its_label(fabric):
     [link] = fabric.ask("links", "leaf:19")["links"]
     assert [(end["port"], end["panel"], end["place"]) for end in (link["node"], link["peer"])] == [
         (19, "10/1", None), (1, None, None)]
-    assert "10/1" not in fabric.run("metrics").stdout
+    [series] = [line for line in fabric.run("metrics").stdout.splitlines() if "10/1" in line]
+    assert series.startswith('infiniband_finding{kind="link_degraded"')
+    assert 'port="19",panel="10/1"' in series.replace("uplink_", "")
 
 
 def test_a_mute_and_a_ports_setting_are_told_with_the_label(fabric):

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The verdict of `check` as series. No label has a finding's text, which changes as it ages. */
+#include "model/panel.h"
 #include "out/findings.h"
 #include "out/metrics.h"
 #include "out/prometheus.h"
@@ -14,6 +15,14 @@ static char *put_name(char *p, const char *key, const struct node *n)
 	return put_text(put_escaped(put_text(p, strf(",%s=\"", key)), n->name), "\"");
 }
 
+static char *put_number(char *p, const char *prefix, const struct port *port)
+{
+	const char *panel = panel_label_str(port);
+
+	p = put_text(p, strf(",%sport=\"%u\"", prefix, port->num));
+	return panel ? put_text(p, strf(",%spanel=\"%s\"", prefix, panel)) : p;
+}
+
 static char *put_subject(char *p, const struct finding_item *item)
 {
 	const struct port *port = item->port ?: item->node->ports;
@@ -22,10 +31,10 @@ static char *put_subject(char *p, const struct finding_item *item)
 	p = put_text(put_guid(put_text(p, ",guid=\""), guid), "\"");
 	p = put_name(p, "name", item->node);
 	if (item->port)
-		p = put_text(p, strf(",port=\"%u\"", port->num));
+		p = put_number(p, "", port);
 	if (item->port && port->peer) {
 		p = put_name(p, "uplink", port->peer->node);
-		p = put_text(p, strf(",uplink_port=\"%u\"", port->peer->num));
+		p = put_number(p, "uplink_", port->peer);
 	}
 	return p;
 }

@@ -182,7 +182,7 @@ groups:
 
       - alert: InfinibandQueriesFailing
         expr: |
-          sum without (guid, name, port, uplink, uplink_port) (
+          sum without (guid, name, port, panel, uplink, uplink_port, uplink_panel) (
             infiniband_finding{kind=~"ports_unread|partial|counters_unreadable|counters_unsent"}
           )
         for: 5m
@@ -218,7 +218,7 @@ groups:
       # Every other finding of "ibfabric check", once for each kind.
       - alert: InfinibandCheckCritical
         expr: |
-          max without (instance, fabric, guid, name, port, uplink, uplink_port) (
+          max without (instance, fabric, guid, name, port, panel, uplink, uplink_port, uplink_panel) (
             infiniband_finding{severity="critical", kind!~"switch_lost|duplicate_guid"}
           )
         for: 5m
@@ -228,7 +228,7 @@ groups:
 
       - alert: InfinibandCheckWarning
         expr: |
-          sum without (severity, guid, name, port, uplink, uplink_port) (
+          sum without (severity, guid, name, port, panel, uplink, uplink_port, uplink_panel) (
             infiniband_finding{severity=~"warning|unknown",
               kind!~"node_(lost|silent)|link_(down|stuck|degraded|flapping)|errors|saturated",
               kind!~"cable_(ber|light|heat)",
