@@ -274,7 +274,12 @@ class Guest:
     def add_udev_rules(self, name: str, text: str) -> None:
         """Install a rules file until the end of the test."""
         self.write(f"/etc/udev/rules.d/{name}", text)
-        self.run("udevadm control --reload")
+        self.reload_udev()
+
+    def reload_udev(self) -> None:
+        """A udevd that made its own socket now and then ignores "udevadm control --reload",
+        which comes before it has asked for credentials. It takes signals before pings."""
+        self.run("pkill -HUP --parent 1 --exact systemd-udevd && udevadm control --ping")
 
     def dmesg(self) -> list[str]:
         """The kernel's messages since clear_dmesg()."""

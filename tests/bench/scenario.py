@@ -303,7 +303,8 @@ class Bench:
             for device in list(self.hcas):
                 self.remove_hca(device)
             if guest.tree("/etc/udev/rules.d"):
-                guest.run("rm /etc/udev/rules.d/*; udevadm control --reload")
+                guest.run("rm /etc/udev/rules.d/*")
+                guest.reload_udev()
             if guest.exists(HISTORY):
                 guest.run(f"rm {HISTORY}*")
             wait_for(lambda: not guest.exists("/run/udev/queue"), "udevd")

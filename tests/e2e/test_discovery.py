@@ -162,7 +162,7 @@ def test_every_file_of_a_node_and_a_port(bench):
         "node_guid": "0002:c903:2000:0200", "sys_image_guid": "0002:c903:2000:0200",
         "node_type": "1: CA", "node_desc": "gpu 1 é" + "x" * 56, "vendor_id": "0x0002c9",
         "device_id": "0x1013", "num_ports": "1", "hops": "2", "dr_path": "0,1,2",
-        "reachable": "1", "conflict": "0"}
+        "reachable": "1", "conflict": "0", "fw_ver": "", "board_id": ""}
     assert sorted(tree.node("switch0")["ports"]) == list("01234")
     assert tree.peer("host1") == (topology["switch0"].guid, 2)
 
@@ -179,7 +179,8 @@ def test_every_file_of_a_node_and_a_port(bench):
         "link_speed_supported": "SDR DDR QDR FDR EDR", "degraded": "none",
         "port_guid": "0002:c903:2000:0201", "lid": hex(subnet.lid("host1")),
         "sm_lid": hex(subnet.lid("host0")), "lid_mask_count": "0", "link_layer": "InfiniBand",
-        "link_down_count": "0", "last_change": "0", "counters_saturated": ""}
+        "link_down_count": "0", "last_change": "0", "counters_saturated": "",
+        "fec_mode": "unknown", "lane_errors": "", "xmit_wait_tick": "0"}
 
     empty = tree.port("switch0:4")
     assert "peer" not in empty
