@@ -11,6 +11,7 @@ from .report import Cost, Report, duration, median_cost
 from .rig import TIMEOUT, Rig
 
 SMP_WINDOW, PMA_WINDOW = 8, 32
+DEFAULT_SWEEP_INTERVAL_MS = 10000
 IBQUERYERRORS = "ibqueryerrors --skip-sl --counters"
 
 
@@ -60,7 +61,10 @@ class Comparison:
     def _periodic(self, counters: bool) -> list[tuple[Cost, int]]:
         """Passes at the default interval, each with its number of ClassPortInfo queries."""
         rig, passes = self.rig, []
-        rig.load(**{"sweep_interval_ms" if counters else "counter_interval_ms": 0})
+        # With the timer on, HCAs that have no name would be asked for one for two minutes.
+        rig.load(sweep_interval_ms=0, **({} if counters else {"counter_interval_ms": 0}))
+        if not counters:
+            rig.bench.set_parameter("sweep_interval_ms", DEFAULT_SWEEP_INTERVAL_MS)
         for generation in range(2, 2 + self.report.runs):
             rig.mads.reset()
             passes.append((rig.wait_pass(generation, counters),
