@@ -178,7 +178,8 @@ void history_record(struct fabric *list, bool retire_missing)
 	struct match *all = fabrics_match(list, &count);
 
 	for_each_fabric(f, list) {
-		struct fabric_row row = { .id = store_do("SELECT max(id) FROM fabric") + 1 };
+		u64 next_id = store_do("SELECT max(id) FROM fabric") + 1;
+		struct fabric_row row = { .id = next_id };
 
 		if (retire_missing && f->status == IB_FABRIC_STATUS_STARTING)
 			die("%s is starting, and may be the missing one; try again", f->name);
