@@ -17,8 +17,8 @@ from integration.host import VERSION, copy_source, run
 
 OLD_COMMIT, OLD_VERSION = "4d759ee", "0.1.0"
 TIMER = "ibfabric-metrics.timer"
-UNITS = [TIMER, "ibfabric-metrics.service", "ibfabric-keys.path", "ibfabric-keys.service",
-         "ibfabric-cables.timer"]
+OLD_UNITS = [TIMER, "ibfabric-metrics.service"]
+UNITS = [*OLD_UNITS, "ibfabric-keys.path", "ibfabric-keys.service", "ibfabric-cables.timer"]
 # Debian 11 stands in for Ubuntu 22.04: both have dh_dkms inside DKMS 2.8, and no systemd-dev.
 SUITES = ["bullseye", "bookworm", "trixie"]
 
@@ -57,9 +57,10 @@ class System:
         assert re.search(r"/ib_core\.ko.*/updates/dkms/ib_fabric\.ko", plan, re.DOTALL)
         assert self.run(f"modinfo -k {self.kernel} -F version ib_fabric").stdout.strip() == version
         self.run("id ibfabric")
-        assert set(UNITS) <= set(self.run("systemctl list-unit-files 'ibfabric*'").stdout.split())
+        units = OLD_UNITS if version == OLD_VERSION else UNITS
+        assert set(units) <= set(self.run("systemctl list-unit-files 'ibfabric*'").stdout.split())
         if self.suite != "bullseye":  # Its systemd verifies nothing without a cgroup tree.
-            self.run(f"systemd-analyze verify --man=no {' '.join(UNITS)}")
+            self.run(f"systemd-analyze verify --man=no {' '.join(units)}")
         self.run("! systemctl is-enabled ibfabric-cables.timer")
         assert "/90-ib-fabric.rules" in self.run("systemd-analyze cat-config udev/rules.d").stdout
 
@@ -143,6 +144,8 @@ def rpms(tmp_path_factory: pytest.TempPathFactory) -> Path:
 def test_rpmlint_finds_nothing(rpms: Path) -> None:
     said = run("rpmlint", "--config", REPO / "rpm/rpmlint.toml", *rpms.iterdir()).stdout
     assert "3 packages and 0 specfiles checked; 0 errors, 0 warnings" in said, said
+    files = run("rpm", "--query", "--list", "--package", *rpms.iterdir()).stdout.split()
+    assert "/usr/share/man/man1/ibfabric.1.gz" in files
 
 
 @pytest.mark.parametrize("suite", ["trixie"])
