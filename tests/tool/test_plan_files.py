@@ -123,6 +123,18 @@ def test_a_real_fabric_reads_back(tmp_path, real_fabric, name):
         assert (found["changes"], found["cables_not_compared"]) == ([], 0)
 
 
+@pytest.mark.parametrize("node, name", [
+    ("switch0", b"Technologies Aggregation Node"), ("host0", b"technologies aggregation node")])
+def test_a_name_like_an_aggregation_nodes_reads_back(tmp_path, node, name):
+    site = Site(star(2), tmp_path)
+    site.topology[node].description = name
+    plan, _, fabric = site.files()
+    plan.write_text(ibfabric("topology", "--csv", "--from", fabric).stdout)
+    assert plan.read_text().count("\n") == 3
+    found = as_json("diff", plan, fabric)
+    assert (found["changes"], found["cables_not_compared"]) == ([], 0)
+
+
 def test_no_name_becomes_a_formula_a_number_or_a_date(tmp_path):
     names = ["=1+1", "+1", "-2+3", "@SUM(A1)", " =2*3", "a;=1+2", 'b,"=1+3', "c; -4", "'quoted",
              "007", "1e5", "10/1", "dec-01", "TRUE", "0x5", "tab\t=5", "twin", "TWIN", ""]

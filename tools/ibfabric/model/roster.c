@@ -155,7 +155,12 @@ static bool finds_alone(const struct roster *r, const char *name, const struct n
 {
 	struct roster_match match = roster_find(r, name);
 
-	return match.node == n && !match.rival;
+	return match.node == n && !match.rival && !names_aggregation_node(name);
+}
+
+bool names_aggregation_node(const char *text)
+{
+	return strcasestr(text, "Technologies Aggregation Node");
 }
 
 const char *roster_name_str(const struct roster *r, const struct node *n)

@@ -26,6 +26,8 @@ void roster_free(struct roster *r);
 struct roster_match roster_find(const struct roster *r, const char *name);
 /* A short-lived name that finds @n alone; its GUID if it has none. */
 const char *roster_name_str(const struct roster *r, const struct node *n);
+/* A plan's rows with such a name are passed over, so it finds no other node. */
+bool names_aggregation_node(const char *text);
 /* A malloc()ed form in which case, apostrophes and the length of spaces do not count. */
 char *roster_key(const char *name);
 

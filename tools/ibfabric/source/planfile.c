@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/roster.h"
 #include "source/headings.h"
 #include "source/planfile.h"
 #include "util/textfile.h"
@@ -106,8 +107,7 @@ static bool read_row(void *context, const struct sheet_row *row)
 	if (r->header && !strcasecmp(text, r->header))
 		return true;
 	/* An empty row, a subtitle or a note; or the link to a switch's own aggregation node. */
-	if (ends + !!*label[0] + !!*label[1] < 2 ||
-	    strcasestr(text, "Technologies Aggregation Node"))
+	if (ends + !!*label[0] + !!*label[1] < 2 || names_aggregation_node(text))
 		return true;
 	for (int i = 0; i < 2; i++) {
 		if (!check_end(r, device[i], label[i], cell(row, r->columns.end[i].port)))
