@@ -20,7 +20,9 @@ ENVIRONMENT = {"LC_ALL": "C.UTF-8", "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATU
 
 @functools.cache
 def build(target: str = "tool") -> Path:
-    subprocess.run(["make", "-s", "-j2", "-C", REPO / "tests/tool/fuzz", target], check=True,
+    source = REPO / "tests/tool/fuzz"
+    # Both workers build here, and one would link the program again while the other runs it.
+    subprocess.run(["flock", source, "make", "-s", "-j2", "-C", source, target], check=True,
                    timeout=900)
     return BUILD / "ibfabric"
 
