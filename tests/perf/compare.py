@@ -61,9 +61,11 @@ class Comparison:
     def _periodic(self, counters: bool) -> list[tuple[Cost, int]]:
         """Passes at the default interval, each with its number of ClassPortInfo queries."""
         rig, passes = self.rig, []
-        # With the timer on, HCAs that have no name would be asked for one for two minutes.
-        rig.load(sweep_interval_ms=0, **({} if counters else {"counter_interval_ms": 0}))
-        if not counters:
+        if counters:
+            rig.load(sweep_interval_ms=0)
+        else:
+            # With the timer on, HCAs that have no name would be asked for one for two minutes.
+            rig.load(sweep_interval_ms=0, counter_interval_ms=0)
             rig.bench.set_parameter("sweep_interval_ms", DEFAULT_SWEEP_INTERVAL_MS)
         for generation in range(2, 2 + self.report.runs):
             rig.mads.reset()

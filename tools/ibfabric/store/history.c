@@ -178,6 +178,7 @@ void history_record(struct fabric *list, bool retire_missing)
 	struct match *all = fabrics_match(list, &count);
 
 	for_each_fabric(f, list) {
+		/* Inside the initializer, gcc 8 warns of the fields that are left out. */
 		u64 next_id = store_do("SELECT max(id) FROM fabric") + 1;
 		struct fabric_row row = { .id = next_id };
 
