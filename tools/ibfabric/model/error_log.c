@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/error_log.h"
 #include "model/excuse.h"
+#include "model/timeline.h"
 
 /* A rise is by half each day, to a number that chance seldom gives. */
 #define RISE_FACTOR	1.5
@@ -89,6 +90,8 @@ void error_log_add(struct port *p, const struct interval *interval,
 		p->errors = xcalloc(1, sizeof(*p->errors));
 	if (wanted)
 		add_to_totals(p->errors, interval, from_ms);
+	if (wanted && p->node->fabric->history.timeline)
+		timeline_add_errors(p, interval);
 	if (errors_excused(p, from_ms, interval->to_ms))
 		return;
 	/* Links count errors as they fall and train. */

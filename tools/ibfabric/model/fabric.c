@@ -66,6 +66,7 @@ void fabrics_free(struct fabric *list)
 		for (size_t i = 0; i < f->num_gaps; i++)
 			free(f->gaps[i].text);
 		free(f->gaps);
+		free(f->history.timeline);
 		for (size_t i = 0; i < f->history.num_excuses; i++)
 			free(f->history.excuses[i].reason);
 		free(f->history.excuses);

@@ -65,6 +65,7 @@ struct history {
 	struct missing_fabric *missing;
 	struct excuse *excuses;		/* by GUID; see excuse.h */
 	size_t num_gaps, num_missing, num_excuses;
+	struct timeline *timeline;	/* of that period; NULL: no LOAD_TIMELINE */
 	char *trouble;			/* why the store cannot be read; clean */
 };
 
