@@ -6,7 +6,7 @@ import re
 import pytest
 
 from bench import REPO, fat_tree, star, wait_for, wire
-from integration.prom import RULES, Metrics, assert_after, checked
+from integration.prom import Metrics, assert_after, checked
 
 pytestmark = pytest.mark.kernels("6.12")
 
@@ -94,8 +94,6 @@ def test_values_and_labels(bench):
         count = sum(len(found.find(name, **at(bench, "switch0:2"))) for name in found.families
                     if name != "finding")
         assert f"| {level} | {count - 2} |" in manual
-    used = set(re.findall(r"infiniband_([a-z_]+[a-z])\b", RULES.read_text()))
-    assert used - set(compact.families) == {"link_muted"}
 
 
 def test_node_exporter_serves_hostile_descriptions(bench):

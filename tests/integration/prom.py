@@ -2,7 +2,9 @@
 """Reading Prometheus text, and running the shipped rules on it."""
 
 import json
+import re
 from pathlib import Path
+from typing import Any
 
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -13,6 +15,7 @@ from .host import run
 RULES = REPO / "tools/integration/prometheus/ibfabric.rules.yml"
 
 Labels = dict[str, str]
+Case = dict[str, Any]  # a part of promtool's test file
 
 
 class Metrics:
@@ -56,19 +59,34 @@ def checked(text: str) -> Metrics:
     return Metrics(text)
 
 
+def alert_names() -> list[str]:
+    return re.findall(r"\balert: *(\w+)", RULES.read_text())
+
+
+def scraped(minutes: list[Metrics], *instances: str, stale: bool = False) -> Case:
+    """One scrape a minute, from each instance. Unless `stale`, the monitor keeps up."""
+    values = [{**m.series, **{s: 0.0 if stale else 60.0 * i
+                              for s in m.series if "last_execution" in s}}
+              for i, m in enumerate(minutes)]
+    return {"interval": "1m", "input_series": [
+        {"series": name.replace("{", f'{{instance="{instance}",', 1) if instance else name,
+         "values": " ".join(str(m.get(name, "_")) for m in values)}
+        for name in set().union(*values) for instance in instances or [""]]}
+
+
+def query_test(query: str, minute: int, expected: dict[str, float]) -> Case:
+    return {"expr": query, "eval_time": f"{minute}m",
+            "exp_samples": [{"labels": k, "value": v} for k, v in expected.items()]}
+
+
+def assert_cases(directory: Path, *cases: Case) -> None:
+    file = directory / "case.yml"
+    file.write_text(json.dumps({"rule_files": [str(RULES)], "tests": cases}))
+    run("promtool", "test", "rules", file)
+
+
 def assert_after(directory: Path, minutes: list[Metrics], query: str,
                  expected: dict[str, float]) -> None:
     """Run the rules on one scrape a minute; then the query must give these samples, by labels."""
-    moving = [{**m.series, **{s: 60.0 * i for s in m.series if "last_execution" in s}}
-              for i, m in enumerate(minutes)]
-    case = {
-        "interval": "1m",
-        "input_series": [{"series": name, "values": " ".join(str(m.get(name, "_")) for m in moving)}
-                         for name in set().union(*moving)],
-        "promql_expr_test": [{
-            "expr": query, "eval_time": f"{len(minutes) - 1}m",
-            "exp_samples": [{"labels": k, "value": v} for k, v in expected.items()]}],
-    }
-    file = directory / "case.yml"
-    file.write_text(json.dumps({"rule_files": [str(RULES)], "tests": [case]}))
-    run("promtool", "test", "rules", file)
+    assert_cases(directory, scraped(minutes) | {
+        "promql_expr_test": [query_test(query, len(minutes) - 1, expected)]})

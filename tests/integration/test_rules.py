@@ -5,11 +5,10 @@ import json
 import re
 
 import pytest
-import yaml
 
 from bench import REPO
 from integration.host import run
-from integration.prom import RULES
+from integration.prom import RULES, alert_names
 from integration.release import RELEASES
 
 CASES = RULES.with_name("ibfabric.test.yml")
@@ -22,8 +21,7 @@ def test_the_cases_pass():
 
 
 def test_every_alert_has_a_case_and_is_in_the_manual():
-    [group] = yaml.safe_load(RULES.read_text())["groups"]
-    alerts = [rule["alert"] for rule in group["rules"] if "alert" in rule]
+    alerts = alert_names()
     assert alerts
     assert [a for a in alerts if a not in CASES.read_text()] == []
     assert [a for a in alerts if f"`{a.removeprefix('Infiniband')}`" not in MANUAL] == []

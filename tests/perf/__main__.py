@@ -7,11 +7,11 @@ from pathlib import Path
 
 from bench import REAL_FABRICS, BenchError, Topology, TopologyError, fat_tree, load_topology
 
-from . import cabling, history, host, rig, scale
+from . import cabling, history, host, rig, scale, series
 from .compare import ROWS, Comparison
 from .report import Report
 
-ON_HOST = "history", "cabling"
+ON_HOST = "history", "cabling", "series"
 OTHER_ROWS = "scale", *ON_HOST
 FAT_TREE = "fat-tree"
 DGX = REAL_FABRICS / "dgx-ndr.topo"
@@ -63,6 +63,9 @@ def main() -> int:
     if "cabling" in arguments.rows:
         host.build()
         cabling.run(report)
+    if "series" in arguments.rows:
+        host.build()
+        series.run(report)
     if rows or "scale" in arguments.rows:
         print(f"Linux {arguments.kernel} under emulation, {rig.LATENCY * 1000:g} ms added to each "
               f"reply, medians of {report.runs}. A fabric takes some minutes.")

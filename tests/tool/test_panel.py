@@ -4,6 +4,7 @@
 import pytest
 from bench import Topology, wire
 from cabled import Cabled
+from integration.prom import Metrics
 from replay import ENUM
 
 
@@ -38,9 +39,9 @@ def test_a_port_is_printed_with_its_label(fabric):
     [link] = fabric.ask("links", "leaf:19")["links"]
     assert [(end["port"], end["panel"], end["place"]) for end in (link["node"], link["peer"])] == [
         (19, "10/1", None), (1, None, None)]
-    [series] = [line for line in fabric.run("metrics").stdout.splitlines() if "10/1" in line]
-    assert series.startswith('infiniband_finding{kind="link_degraded"')
-    assert 'port="19",panel="10/1"' in series.replace("uplink_", "")
+    metrics = Metrics(fabric.run("metrics").stdout)
+    assert metrics.labels("finding", kind="link_degraded", port=19)["panel"] == "10/1"
+    assert metrics.labels("port_info", host="host20", port=1)["uplink_panel"] == "10/2"
 
 
 def test_a_mute_and_a_ports_setting_are_told_with_the_label(fabric):

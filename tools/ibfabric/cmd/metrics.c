@@ -12,7 +12,8 @@ static enum detail detail = DETAIL_FULL;
 static void option(int val, const char *arg)
 {
 	static const char *const details[] = {
-		[DETAIL_LINKS] = "links", [DETAIL_COMPACT] = "compact", [DETAIL_FULL] = "full",
+		[DETAIL_SUMMARY] = "summary", [DETAIL_LINKS] = "links",
+		[DETAIL_COMPACT] = "compact", [DETAIL_FULL] = "full",
 	};
 
 	if (val == 'e' || val == OPT_COLUMNS || val == OPT_IGNORE) {
@@ -29,7 +30,7 @@ static void option(int val, const char *arg)
 		if (!strcasecmp(arg, details[detail]))
 			return;
 	}
-	die("--detail is full, compact or links, not '%s'", clean_str(arg));
+	die("--detail is full, compact, links or summary, not '%s'", clean_str(arg));
 }
 
 /* One fabric that is starting must not silence the others. */
@@ -44,7 +45,7 @@ static bool all_starting(struct fabric *list)
 
 static int run(int argc __maybe_unused, char **argv __maybe_unused)
 {
-	struct pma_failures failures[2] = {};
+	struct selection *selection;
 	struct verdict verdict;
 	struct fabric *list;
 
@@ -56,11 +57,17 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	if (all_starting(list))
 		die("the first sweep of %s is still running; try again in a moment", list->name);
 
+	selection = selection_new(list, detail != DETAIL_LINKS);
 	text_open(output);
-	metrics_ports(list, detail, failures);
-	metrics_fabrics(list, failures);
+	if (detail == DETAIL_SUMMARY)
+		metrics_summary(selection);
+	else
+		metrics_ports(selection, detail);
+	metrics_suspects(selection);
+	metrics_fabrics(list, selection->failures);
 	metrics_findings(verdict.findings);
 	text_close();
+	selection_free(selection);
 	verdict_free(&verdict);
 	return 0;
 }
@@ -73,7 +80,8 @@ const struct command cmd_metrics = {
 	"Options:\n"
 	"  -o, --output FILE    replace FILE atomically; a failed run leaves it as it was\n"
 	"      --detail LEVEL   full (default); compact: bytes, congestion and the errors\n"
-	"                       that 'check' judges; links: no counters\n"
+	"                       that 'check' judges; links: no counters; summary: traffic,\n"
+	"                       congestion and errors by host and switch, not by port\n"
 	"  -e, --expect FILE    as for 'check', whose findings are among the series\n"
 	"      --columns LIST   likewise\n"
 	"      --ignore KIND    likewise\n"

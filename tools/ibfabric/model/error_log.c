@@ -79,6 +79,15 @@ static void add_to_totals(struct error_log *log, const struct interval *interval
 	log->when.to_ms = MAX(log->when.to_ms, interval->to_ms);
 }
 
+static void add_to_recent(struct error_log *log, const struct interval *interval)
+{
+	u64 inside_ms = MIN(interval->span_ms, RECENT_MS - MIN(interval->age_ms, RECENT_MS));
+
+	for (size_t i = 0; inside_ms && i < NUM_LIMITS; i++)
+		log->recent += (double)interval->gain[limits[i].counter] * inside_ms /
+			       interval->span_ms;
+}
+
 void error_log_add(struct port *p, const struct interval *interval,
 		   const struct absences *absences)
 {
@@ -92,6 +101,7 @@ void error_log_add(struct port *p, const struct interval *interval,
 		add_to_totals(p->errors, interval, from_ms);
 	if (wanted && p->node->fabric->history.timeline)
 		timeline_add_errors(p, interval);
+	add_to_recent(p->errors, interval);
 	if (errors_excused(p, from_ms, interval->to_ms))
 		return;
 	/* Links count errors as they fall and train. */

@@ -7,6 +7,7 @@
 
 #define NUM_LIMITS	6
 #define TREND_DAYS	3
+#define RECENT_MS	(5 * MINUTE_MS)
 
 /* More than @count in @seconds is a finding. */
 struct limit {
@@ -31,6 +32,7 @@ const char *burst_str(const struct burst *burst);	/* +500 in 30 s, up to (a time
 struct error_log {
 	u64 gained[NUM_COUNTERS];
 	struct period when;			/* from the first of them to the last */
+	double recent;				/* of all limits, in the last RECENT_MS */
 	/* By limit, and without those that came with a reboot, or are excused. */
 	struct limit_log {
 		struct burst worst, latest;

@@ -129,6 +129,14 @@ bool host_has_default_name(const struct host *h)
 	return false;
 }
 
+const char *node_host_str(const struct node *n)
+{
+	struct host h = { .name = short_name(n) };
+
+	short_lived(h.name);
+	return node_has_host(n) && !host_has_default_name(&h) ? h.name : guid_str(n->guid);
+}
+
 bool hosts_named_alike(const struct host *a, const struct host *b)
 {
 	const char *x = a->name, *y = b->name;

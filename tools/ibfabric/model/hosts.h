@@ -39,6 +39,8 @@ bool starts_cable(const struct host *h, size_t port);
 size_t host_cables(const struct host *h);
 /* One that an installer leaves, such as localhost. */
 bool host_has_default_name(const struct host *h);
+/* Of any end node: its host's name, or its own GUID if that would lump it with strangers. */
+const char *node_host_str(const struct node *n);
 /* The same but for their numbers. */
 bool hosts_named_alike(const struct host *a, const struct host *b);
 

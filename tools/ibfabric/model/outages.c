@@ -212,6 +212,41 @@ struct outages *fabric_outages(const struct fabric *f)
 	return t.blamed;
 }
 
+static bool switch_was_away(const struct absences *absences, const struct node *n, u64 ms)
+{
+	return node_is_switch(n) && absences_overlap(absences, n, ms, ms);
+}
+
+u32 *fabric_bounces(const struct fabric *f, u64 ms)
+{
+	struct absences *absences = NULL;
+	u32 *bounces = NULL;
+	u64 now = now_ms();
+
+	for (const struct event *e = f->events; e && e < f->events + f->num_events; e++) {
+		const struct port *p;
+
+		if (!outages_in(e) || e->time_ms + ms < now)
+			continue;
+		p = fabric_port(f, e->node_guid, e->port);
+		if (!p || !port_linked(p) || link_state(p) != IB_FABRIC_PORT_ACTIVE ||
+		    p->peer->node->guid != e->peer_guid || p->muted || outage_excused(p, e))
+			continue;
+		if (!bounces) {
+			bounces = xcalloc(f->num_ports, sizeof(*bounces));
+			absences = absences_find(f);
+		}
+		if (switch_was_away(absences, p->node, e->time_ms) ||
+		    switch_was_away(absences, p->peer->node, e->time_ms))
+			continue;
+		bounces[port_index(p)] += outages_in(e);
+		bounces[port_index(p->peer)] += outages_in(e);
+	}
+	if (absences)
+		absences_free(absences);
+	return bounces;
+}
+
 bool outages_flapping(const struct outages *o)
 {
 	return o->last_12h >= 3 || o->last_24h >= 5;

@@ -11,6 +11,11 @@ struct outages {
 
 /* A malloc()ed array by port_index(), filled at both ends. Needs LOAD_EVENTS. */
 struct outages *fabric_outages(const struct fabric *f);
+/*
+ * Likewise, for links that are active again: their outages of the last @ms. Those of a host
+ * that reboots count here. NULL if there were none.
+ */
+u32 *fabric_bounces(const struct fabric *f, u64 ms);
 /* Often enough for a finding. */
 bool outages_flapping(const struct outages *o);
 /* Where a link's outages are shown. One that never stays up may have no known far end. */

@@ -4,15 +4,13 @@
 #define IBFABRIC_OUT_METRICS_H
 
 #include "check/findings.h"
+#include "out/metrics_rows.h"
 
-enum detail { DETAIL_LINKS, DETAIL_COMPACT, DETAIL_FULL };
+enum detail { DETAIL_SUMMARY, DETAIL_LINKS, DETAIL_COMPACT, DETAIL_FULL };
 
-struct pma_failures {
-	unsigned int errors, timeouts;
-};
-
-/* Devices whose counters could not be read, by node_is_switch(), are added to @failures. */
-void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures failures[2]);
+void metrics_ports(const struct selection *s, enum detail detail);
+void metrics_summary(const struct selection *s);
+void metrics_suspects(const struct selection *s);
 void metrics_fabrics(struct fabric *list, const struct pma_failures failures[2]);
 void metrics_findings(const struct findings *findings);
 

@@ -1,55 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The verdict of `check` as series. No label has a finding's text, which changes as it ages. */
-#include "model/panel.h"
 #include "out/findings.h"
 #include "out/metrics.h"
-#include "out/prometheus.h"
+#include "out/metrics_labels.h"
 
 struct series {
 	char *labels;
 	size_t items;
 };
 
-static char *put_name(char *p, const char *key, const struct node *n)
+/* A lost node whose link is still up is hung, and not off. */
+static bool is_hung(const struct finding *finding, const struct node *n)
 {
-	return put_text(put_escaped(put_text(p, strf(",%s=\"", key)), n->name), "\"");
-}
-
-static char *put_number(char *p, const char *prefix, const struct port *port)
-{
-	const char *panel = panel_label_str(port);
-
-	p = put_text(p, strf(",%sport=\"%u\"", prefix, port->num));
-	return panel ? put_text(p, strf(",%spanel=\"%s\"", prefix, panel)) : p;
-}
-
-static char *put_subject(char *p, const struct finding_item *item)
-{
-	const struct port *port = item->port ?: item->node->ports;
-	u64 guid = port && port->guid ? port->guid : item->node->guid;
-
-	p = put_text(put_guid(put_text(p, ",guid=\""), guid), "\"");
-	p = put_name(p, "name", item->node);
-	if (item->port)
-		p = put_number(p, "", port);
-	if (item->port && port->peer) {
-		p = put_name(p, "uplink", port->peer->node);
-		p = put_number(p, "uplink_", port->peer);
+	for_each_port(p, n) {
+		if (port_cabled(p) && port_up(p->peer))
+			return !strcmp(finding->kind, "node_lost");
 	}
-	return p;
+	return false;
+}
+
+static char *put_subject(char *p, const struct finding *finding, const struct finding_item *item)
+{
+	*p++ = ',';
+	p = item->port ? put_link_end(p, item->port) : put_node(p, item->node);
+	if (item->physical)
+		return label_text(p, "cause", "physical");
+	return is_hung(finding, item->node) ? label_text(p, "cause", "silent") : p;
 }
 
 static char *labels_new(const struct finding *finding, const struct finding_item *item)
 {
-	char labels[4 * MAX_LABEL_VALUE + 512], *p = labels;
+	char labels[MAX_LABELS], *p = labels;
 
 	p = put_text(p, strf("kind=\"%s\",severity=\"%s\"", finding->kind, finding_level(finding)));
 	if (finding->fabric)
 		p = put_text(p, strf(",fabric=\"%s\"", finding->fabric->name));
 	if (item && item->node)
-		p = put_subject(p, item);
-	if (item && item->physical)
-		p = put_text(p, ",cause=\"physical\"");
+		p = put_subject(p, finding, item);
 	return must(strndup(labels, p - labels));
 }
 

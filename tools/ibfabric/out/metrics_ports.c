@@ -3,181 +3,19 @@
  * The families of nodes, ports and links. Those that start with switch_ or
  * hca_ have the names and labels of infiniband_exporter.
  */
-#include <sys/queue.h>
-
 #include "model/link.h"
 #include "model/names.h"
 #include "model/outages.h"
 #include "model/planes.h"
 #include "out/metrics.h"
-#include "out/prometheus.h"
-
-/* One value of the labels (guid, port). */
-struct row {
-	STAILQ_ENTRY(row) next_device, next_port, next_link;
-	const struct port *port;
-	const struct counters *counters;	/* NULL if stale */
-	u64 guid;
-	bool is_switch;
-	bool error, timeout, unsent;		/* of any port with this GUID */
-	u8 label_len;
-	char label[sizeof("guid=\"0x0123456789abcdef\",port=\"254\"")];
-};
-
-STAILQ_HEAD(rows, row);
-
-/* The first two are indexed by node_is_switch(). */
-struct selection {
-	struct rows devices[2];			/* one row for each GUID */
-	struct rows ports[2];			/* those that have or had a peer */
-	struct rows links;			/* one end of each */
-};
+#include "out/metrics_labels.h"
 
 static const char *const kinds[] = { "hca", "switch" };
-
-static u64 port_guid(const struct port *p)
-{
-	return p->guid ?: p->node->guid;
-}
-
-static bool node_watched(const struct node *n)
-{
-	return n->fabric->status != IB_FABRIC_STATUS_OFFLINE;
-}
-
-/*
- * A port may be present in one fabric and remembered in another, and a device
- * may claim another's port GUID. The best informed one gets the series.
- */
-static int port_rank(const struct port *p)
-{
-	return node_watched(p->node) << 9 | p->node->reachable << 8 | p->state;
-}
-
-static int row_cmp(const void *left, const void *right)
-{
-	const struct row *a = left, *b = right;
-
-	return cmp_u64(a->guid, b->guid) ?: a->port->num - b->port->num ?:
-	       port_rank(b->port) - port_rank(a->port) ?:
-	       cmp_u64(a->port->node->fabric->index, b->port->node->fabric->index) ?:
-	       cmp_u64(a->port->node->guid, b->port->node->guid);
-}
-
-static char *put_device(char *p, const struct row *r)
-{
-	return put_text(put_guid(put_text(p, "guid=\""), r->guid), "\"");
-}
-
-static void select_port(struct selection *s, struct row *r)
-{
-	const struct port *port = r->port;
-	char *p = put_device(r->label, r);
-
-	p = put_text(put_u64(put_text(p, ",port=\""), port->num), "\"");
-	r->label_len = p - r->label;
-	r->counters = port_counters_fresh(port) ? port->counters : NULL;
-	STAILQ_INSERT_TAIL(&s->ports[r->is_switch], r, next_port);
-
-	/* When the far port has been cabled elsewhere, no link is left to be down. */
-	if (port->peer->peer == port && port_leads(port))
-		STAILQ_INSERT_TAIL(&s->links, r, next_link);
-}
-
-/* Take the @count sorted rows of one GUID. */
-static void select_device(struct selection *s, struct row *rows, size_t count)
-{
-	bool error = false, timeout = false, unsent = false;
-	struct row *best = rows;
-
-	for (struct row *r = rows; r < rows + count; r++) {
-		const struct port *p = r->port;
-
-		if (r > rows && p->num == r[-1].port->num)
-			continue;
-		if (port_rank(p) > port_rank(best->port))
-			best = r;
-		if (p->peer)
-			select_port(s, r);
-		if (!node_watched(p->node) || !p->node->reachable)
-			continue;
-		if (p->pma_unsent)
-			unsent = true;
-		else if (p->pma_status == IB_FABRIC_PMA_TIMEOUT)
-			timeout = true;
-		else if (pma_failure_text(p->pma_status) && !port_counters_unasked(p))
-			error = true;
-	}
-	best->error = error;
-	best->timeout = timeout;
-	best->unsent = unsent;
-	STAILQ_INSERT_TAIL(&s->devices[best->is_switch], best, next_device);
-}
-
-/* Returns the array that @s points into. */
-static struct row *select_rows(struct selection *s, struct fabric *list)
-{
-	size_t count = 0, first = 0;
-	struct row *rows, *r;
-
-	STAILQ_INIT(&s->links);
-	for (int kind = 0; kind < 2; kind++) {
-		STAILQ_INIT(&s->devices[kind]);
-		STAILQ_INIT(&s->ports[kind]);
-	}
-
-	for_each_fabric(f, list)
-		count += f->num_ports;
-	rows = xcalloc(count + 1, sizeof(*rows));
-	r = rows;
-	for_each_fabric(f, list) {
-		for_each_fabric_port(p, f) {
-			r->port = p;
-			r->guid = port_guid(p);
-			r->is_switch = node_is_switch(p->node);
-			r++;
-		}
-	}
-	sort(rows, count, sizeof(*rows), row_cmp);
-
-	for (size_t i = 1; i <= count; i++) {
-		if (i < count && rows[i].guid == rows[first].guid)
-			continue;
-		select_device(s, rows + first, i - first);
-		first = i;
-	}
-	return rows;
-}
-
-static char *port_sample(const struct row *r)
-{
-	return (char *)memcpy(sample_begin(), r->label, sizeof(r->label)) + r->label_len;
-}
-
-static char *put_key(char *p, const char *key)
-{
-	return put_text(put_text(put_text(p, ","), key), "=\"");
-}
-
-static char *label_text(char *p, const char *key, const char *clean)
-{
-	return put_text(put_escaped(put_key(p, key), clean), "\"");
-}
-
-static char *label_u64(char *p, const char *key, u64 value)
-{
-	return put_text(put_u64(put_key(p, key), value), "\"");
-}
-
-static char *label_guid(char *p, const char *key, u64 guid)
-{
-	return put_text(put_guid(put_key(p, key), guid), "\"");
-}
 
 static char *node_sample(const struct row *r)
 {
 	const struct node *n = r->port->node;
-	char *p = put_device(sample_begin(), r);
+	char *p = put_device(sample_begin(), r->guid);
 
 	p = label_guid(p, "node_guid", n->guid);
 	p = label_text(p, "type", node_type_name(n->type));
@@ -218,7 +56,7 @@ static void write_firmware(const struct selection *s)
 
 			if (!*n->fw_ver && !*n->board_id)
 				continue;
-			p = put_device(sample_begin(), r);
+			p = put_device(sample_begin(), r->guid);
 			p = label_text(p, "fw_ver", clean_str(n->fw_ver));
 			sample_end(label_text(p, "board_id", clean_str(n->board_id)), 1);
 		}
@@ -231,7 +69,7 @@ static void write_identity(const struct selection *s, int kind)
 
 	family(strf("%s_info", kinds[kind]), "The device's name and LID.");
 	STAILQ_FOREACH(r, &s->devices[kind], next_device) {
-		char *p = put_device(sample_begin(), r);
+		char *p = put_device(sample_begin(), r->guid);
 
 		p = label_text(p, kinds[kind], r->port->node->name);
 		sample_end(label_u64(p, "lid", r->port->lid), 1);
@@ -261,7 +99,7 @@ static void write_rates(const struct selection *s, const char *name, const char 
 
 	family(strf("hca_%s_bytes_per_second", name), help);
 	STAILQ_FOREACH(r, &s->devices[0], next_device)
-		sample_end(put_device(sample_begin(), r),
+		sample_end(put_device(sample_begin(), r->guid),
 			   rate(r->port->width, r->port->speed) / 8 + 0.5);
 }
 
@@ -273,12 +111,12 @@ static void write_failures(const struct rows *devices, int kind)
 	family(strf("%s_collect_error", kinds[kind]),
 	       "Whether the device gave a bad answer to a counter query.");
 	STAILQ_FOREACH(r, devices, next_device)
-		sample_end(put_text(put_device(sample_begin(), r), collector), r->error);
+		sample_end(put_text(put_device(sample_begin(), r->guid), collector), r->error);
 
 	family(strf("%s_collect_timeout", kinds[kind]),
 	       "Whether the device left a counter query unanswered.");
 	STAILQ_FOREACH(r, devices, next_device)
-		sample_end(put_text(put_device(sample_begin(), r), collector), r->timeout);
+		sample_end(put_text(put_device(sample_begin(), r->guid), collector), r->timeout);
 }
 
 static void write_counter(const struct rows *ports, int kind, unsigned int c)
@@ -315,6 +153,13 @@ static void write_fec(const struct row *r)
 {
 	if (*r->port->fec_mode)
 		sample_end(label_text(port_sample(r), "fec_mode", clean_str(r->port->fec_mode)), 1);
+}
+
+static void write_info(const struct row *r)
+{
+	char *p = put_link_end(sample_begin(), r->port);
+
+	sample_end(label_position(p, r), 1);
 }
 
 static void write_tick(const struct row *r)
@@ -411,47 +256,39 @@ static void write_flapping(struct fabric *list, const struct rows *links)
 	}
 }
 
-void metrics_ports(struct fabric *list, enum detail detail, struct pma_failures failures[2])
+void metrics_ports(const struct selection *s, enum detail detail)
 {
-	struct selection s;
-	struct row *rows = select_rows(&s, list);
-	const struct row *r;
-
-	write_nodes(&s);
-	write_links(&s.links);
-	write_flapping(list, &s.links);
-	write_ports(&s, write_state, "port_state",
+	write_nodes(s);
+	write_links(&s->links);
+	write_flapping(s->list, &s->links);
+	write_ports(s, write_state, "port_state",
 		    "0 unknown, 1 down, 2 init, 3 armed, 4 active.");
 	if (detail >= DETAIL_COMPACT) {
-		write_rates(&s, "rate", "Data rate of the link, one way.", data_rate);
-		write_ports(&s, write_saturated, "port_saturated",
+		write_ports(s, write_info, "port_info",
+			    "The port's names and place, to join its counters with.");
+		write_rates(s, "rate", "Data rate of the link, one way.", data_rate);
+		write_ports(s, write_saturated, "port_saturated",
 			    "Present while the counter is stuck at its maximum.");
 	}
 	if (detail >= DETAIL_FULL) {
-		write_rates(&s, "raw_rate", "Signalling rate of the link, one way.", signal_rate);
-		write_ports(&s, write_phys_state, "port_physical_state",
+		write_rates(s, "raw_rate", "Signalling rate of the link, one way.", signal_rate);
+		write_ports(s, write_phys_state, "port_physical_state",
 			    "0 unknown, 2 polling, 3 disabled, 4 training, 5 up, 6 recovering.");
-		write_ports(&s, write_age, "port_counters_age_seconds",
+		write_ports(s, write_age, "port_counters_age_seconds",
 			    "Time since the last good read of the counters.");
-		write_ports(&s, write_fec, "port_fec_info", "The link's forward error correction.");
-		write_ports(&s, write_tick, "port_transmit_wait_tick_bytes",
+		write_ports(s, write_fec, "port_fec_info", "The link's forward error correction.");
+		write_ports(s, write_tick, "port_transmit_wait_tick_bytes",
 			    "The length of a tick of transmit_wait, in byte times of one lane.");
-		write_firmware(&s);
+		write_firmware(s);
 	}
 
 	for (int kind = 0; kind < 2; kind++) {
-		write_identity(&s, kind);
+		write_identity(s, kind);
 		if (detail >= DETAIL_COMPACT)
-			write_failures(&s.devices[kind], kind);
+			write_failures(&s->devices[kind], kind);
 		for_each_counter(c) {
 			if (detail >= (counter_table[c].compact ? DETAIL_COMPACT : DETAIL_FULL))
-				write_counter(&s.ports[kind], kind, c);
-		}
-		STAILQ_FOREACH(r, &s.devices[kind], next_device) {
-			failures[kind].errors += r->error;
-			/* The collector has failed, though the device is not to blame. */
-			failures[kind].timeouts += r->timeout || r->unsent;
+				write_counter(&s->ports[kind], kind, c);
 		}
 	}
-	free(rows);
 }

@@ -8,7 +8,7 @@
 #include "out/prometheus.h"
 
 #define FLUSH_AT	(64 * 1024)
-#define MAX_SAMPLE	(4 * MAX_LABEL_VALUE + 2048)	/* with its HELP and TYPE lines */
+#define MAX_SAMPLE	(MAX_LABELS + 1536)	/* with its HELP and TYPE lines */
 
 static char buffer[FLUSH_AT + MAX_SAMPLE];
 static char *end = buffer;
@@ -140,6 +140,11 @@ void sample_end_scaled(char *p, u64 value, unsigned int decimals)
 	end = put_u64(p, unit + value % unit);
 	*p = '.';
 	*end++ = '\n';
+}
+
+void sample_end_real(char *p, double value)
+{
+	end = p + sprintf(p, "} %.7g\n", value);
 }
 
 /* Exact, though the product may need 66 bits. */

@@ -14,6 +14,7 @@
 #include "util/util.h"
 
 #define MAX_LABEL_VALUE	512		/* bytes; more than any name has */
+#define MAX_LABELS	(6 * MAX_LABEL_VALUE + 512)	/* three put_escaped(), and more */
 
 void text_open(const char *path);	/* NULL: standard output */
 void text_close(void);			/* only now is @path replaced */
@@ -24,10 +25,11 @@ void text_close(void);			/* only now is @path replaced */
  */
 void family(const char *name, const char *help);
 
-/* Returns where the labels go. There is room for two put_escaped() and 512 bytes more. */
+/* Returns where the labels go. There is room for MAX_LABELS bytes. */
 char *sample_begin(void);
 void sample_end(char *p, u64 value);
 void sample_end_scaled(char *p, u64 value, unsigned int decimals);
+void sample_end_real(char *p, double value);
 void sample_end_times4(char *p, u64 value);
 
 char *put_guid(char *p, u64 guid);

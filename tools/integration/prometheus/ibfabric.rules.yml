@@ -16,8 +16,7 @@ groups:
             or label_replace(infiniband_hca_uplink_info, "name", "$1", "hca", "(?s)(.*)")
           )
 
-      # The ports of a lost switch and those cabled to it. What happens to them
-      # is that switch's fault.
+      # The ports of a lost switch and those cabled to it.
       - record: infiniband:port:switch_lost
         expr: |
           (infiniband:port:info and on (instance, guid) infiniband_node_reachable{type="switch"} == 0)
@@ -50,6 +49,77 @@ groups:
           rate(infiniband_hca_port_transmit_data_bytes_total[5m])
             / on (instance, guid) group_left () (infiniband_hca_rate_bytes_per_second > 0) < 2
 
+      # The counters that "ibfabric check" judges, while they move.
+      - record: infiniband:port_errors:rate5m
+        expr: |
+          rate(label_replace(
+            {__name__=~"infiniband_(switch|hca)_port_(symbol_error|link_error_recovery|receive_errors|transmit_discards|(local_link_integrity|excessive_buffer_overrun)_errors)_total"},
+            "counter", "$2", "__name__", "infiniband_(switch|hca)_port_(.*)_total")[5m:1m]) > 0
+
+      # Hosts and switches, from the counters of their ports or from --detail summary.
+      # A host's bytes are counted by its leaves, which answer even when it is hung.
+      - record: infiniband:host_transmit_bytes:rate5m
+        expr: |
+          sum without (guid, port) (
+            (rate(infiniband_switch_port_receive_data_bytes_total[5m])
+              < on (instance, guid, port) group_left () 2 * infiniband_switch_port_rate_bytes_per_second)
+            * on (instance, guid, port) group_left (host) infiniband_port_info{host!=""})
+          or avg_over_time(infiniband_host_transmit_bytes_per_second[5m])
+
+      - record: infiniband:host_receive_bytes:rate5m
+        expr: |
+          sum without (guid, port) (
+            (rate(infiniband_switch_port_transmit_data_bytes_total[5m])
+              < on (instance, guid, port) group_left () 2 * infiniband_switch_port_rate_bytes_per_second)
+            * on (instance, guid, port) group_left (host) infiniband_port_info{host!=""})
+          or avg_over_time(infiniband_host_receive_bytes_per_second[5m])
+
+      - record: infiniband:host_transmit_wait:rate5m
+        expr: |
+          sum without (guid, port) (
+            rate(infiniband_hca_port_transmit_wait_total[5m])
+            * on (instance, guid, port) group_left (host) infiniband_port_info{host!=""})
+          or avg_over_time(infiniband_host_transmit_wait_per_second[5m])
+
+      - record: infiniband:host_errors:rate5m
+        expr: |
+          sum without (guid, port, counter) (
+            (infiniband:port_errors:rate5m and on (instance, guid) infiniband_hca_info)
+            * on (instance, guid, port) group_left (host) infiniband_port_info{host!=""})
+          or infiniband_host_errors_per_second
+          or 0 * infiniband:host_transmit_bytes:rate5m
+
+      - record: infiniband:switch_transmit_bytes:rate5m
+        expr: |
+          sum without (port) (
+            (rate(infiniband_switch_port_transmit_data_bytes_total[5m])
+              < on (instance, guid, port) group_left () 2 * infiniband_switch_port_rate_bytes_per_second)
+            * on (instance, guid, port) group_left (name, tier, rail) infiniband_port_info)
+          or avg_over_time(infiniband_switch_transmit_bytes_per_second[5m])
+
+      - record: infiniband:switch_receive_bytes:rate5m
+        expr: |
+          sum without (port) (
+            (rate(infiniband_switch_port_receive_data_bytes_total[5m])
+              < on (instance, guid, port) group_left () 2 * infiniband_switch_port_rate_bytes_per_second)
+            * on (instance, guid, port) group_left (name, tier, rail) infiniband_port_info)
+          or avg_over_time(infiniband_switch_receive_bytes_per_second[5m])
+
+      - record: infiniband:switch_transmit_wait:rate5m
+        expr: |
+          sum without (port) (
+            rate(infiniband_switch_port_transmit_wait_total[5m])
+            * on (instance, guid, port) group_left (name, tier, rail) infiniband_port_info)
+          or avg_over_time(infiniband_switch_transmit_wait_per_second[5m])
+
+      - record: infiniband:switch_errors:rate5m
+        expr: |
+          sum without (port, counter) (
+            (infiniband:port_errors:rate5m and on (instance, guid) infiniband_switch_info)
+            * on (instance, guid, port) group_left (name, tier, rail) infiniband_port_info)
+          or infiniband_switch_errors_per_second
+          or 0 * infiniband:switch_transmit_bytes:rate5m
+
       - alert: InfinibandSwitchLost
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="switch_lost"})
         for: 1m
@@ -59,36 +129,39 @@ groups:
             Switch {{ $labels.name }} is unreachable
 
       - alert: InfinibandNodeLost
-        expr: |
-          max without (instance, fabric, kind) (infiniband_finding{kind="node_lost"}
-            unless on (instance, guid) infiniband:node_lost:witness_state > 1)
+        expr: max without (instance, fabric, kind) (infiniband_finding{kind="node_lost", cause=""})
         for: 4m
         keep_firing_for: 10m
         labels: {severity: warning}
         annotations:
           summary: >-
             {{ $labels.name }} is unreachable; it was on
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}]
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
 
       - alert: InfinibandNodeSilent
         expr: |
-          max without (instance, fabric, kind) (
+          max without (instance, fabric, kind, cause) (
             infiniband_finding{kind="node_silent"}
-            or (infiniband_finding{kind="node_lost"}
-              and on (instance, guid) infiniband:node_lost:witness_state > 1)
+            or infiniband_finding{kind="node_lost", cause="silent"}
           )
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: >-
-            No answer comes over the link of {{ $labels.name }}[{{ $labels.port }}], though it is up
+            No answer comes over the link of
+            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }}
+            {{- if $labels.uplink }} to
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
+            {{- end }}, though it is up
 
       - alert: InfinibandDuplicateGuid
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="duplicate_guid"})
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: 'Two devices have one GUID, at {{ $labels.name }}; run "ibfabric check"'
+          summary: >-
+            Two devices have one GUID, at {{ $labels.name }}{{ with $labels.port }}[{{ . }}]{{ end -}}
+            {{ with $labels.panel }} (panel {{ . }}){{ end }}; run "ibfabric check"
 
       - alert: InfinibandLinkDown
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="link_down"})
@@ -97,8 +170,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            Link {{ $labels.name }}[{{ $labels.port }}] -
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}] is down
+            Link {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }} -
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
+            is down
 
       - alert: InfinibandLinkStuck
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="link_stuck"})
@@ -106,8 +180,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            Link {{ $labels.name }}[{{ $labels.port }}] -
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}] does not become active
+            Link {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }} -
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
+            does not become active
 
       - alert: InfinibandLinkDegraded
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="link_degraded"})
@@ -115,8 +190,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            Link {{ $labels.name }}[{{ $labels.port }}] -
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}] runs below what both ends enable
+            Link {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }} -
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
+            runs below what both ends enable
 
       # Right for HDR100 and NDR200 adapters.
       - alert: InfinibandLinksAtHalfRate
@@ -141,8 +217,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            Link {{ $labels.name }}[{{ $labels.port }}] -
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}] is flapping
+            Link {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }} -
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
+            is flapping
 
       - alert: InfinibandPortPhysicalErrors
         expr: |
@@ -152,8 +229,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            Physical errors on {{ $labels.name }}[{{ $labels.port }}]; check its cable to
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}]
+            Physical errors on
+            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }};
+            check its cable to
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
 
       - alert: InfinibandPortErrors
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="errors", cause=""})
@@ -161,8 +240,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            Too many errors on {{ $labels.name }}[{{ $labels.port }}]; check its cable to
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}]
+            Too many errors on
+            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }};
+            check its cable to
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
 
       - alert: InfinibandCounterSaturated
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="saturated"})
@@ -170,8 +251,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            A counter of {{ $labels.name }}[{{ $labels.port }}] is full and hides
-            new errors; clear it with perfquery -R
+            A counter of
+            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }}
+            is full and hides new errors; clear it with perfquery -R
 
       - alert: InfinibandFabricTruncated
         expr: max without (kind) (infiniband_finding{kind="truncated"})
@@ -182,7 +264,7 @@ groups:
 
       - alert: InfinibandQueriesFailing
         expr: |
-          sum without (guid, name, port, panel, uplink, uplink_port, uplink_panel) (
+          sum without (guid, name, port, panel, uplink, uplink_port, uplink_panel, host) (
             infiniband_finding{kind=~"ports_unread|partial|counters_unreadable|counters_unsent"}
           )
         for: 5m
@@ -196,7 +278,8 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            The symbol BER is above its limit on {{ $labels.name }}[{{ $labels.port }}];
+            The symbol BER is above its limit on
+            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }};
             run "ibfabric cable {{ $labels.guid }}:{{ $labels.port }}"
 
       - alert: InfinibandCableLight
@@ -204,7 +287,8 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            Light is outside the module's limits on {{ $labels.name }}[{{ $labels.port }}];
+            Light is outside the module's limits on
+            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }};
             run "ibfabric cable {{ $labels.guid }}:{{ $labels.port }}"
 
       - alert: InfinibandCableHeat
@@ -212,13 +296,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            The temperature is outside the module's limits on {{ $labels.name }}[{{ $labels.port }}];
+            The temperature is outside the module's limits on
+            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }};
             run "ibfabric cable {{ $labels.guid }}:{{ $labels.port }}"
 
       # Every other finding of "ibfabric check", once for each kind.
       - alert: InfinibandCheckCritical
         expr: |
-          max without (instance, fabric, guid, name, port, panel, uplink, uplink_port, uplink_panel) (
+          max without (instance, fabric, guid, name, port, panel, uplink, uplink_port, uplink_panel, host) (
             infiniband_finding{severity="critical", kind!~"switch_lost|duplicate_guid"}
           )
         for: 5m
@@ -228,7 +313,7 @@ groups:
 
       - alert: InfinibandCheckWarning
         expr: |
-          sum without (severity, guid, name, port, panel, uplink, uplink_port, uplink_panel) (
+          sum without (severity, guid, name, port, panel, uplink, uplink_port, uplink_panel, host) (
             infiniband_finding{severity=~"warning|unknown",
               kind!~"node_(lost|silent)|link_(down|stuck|degraded|flapping)|errors|saturated",
               kind!~"cable_(ber|light|heat)",
@@ -241,21 +326,14 @@ groups:
           summary: >-
             {{ $labels.instance }} reports {{ $labels.kind }}; run "ibfabric check" there
 
-      # No finding. Subtracting the minimum counts whole outages; increase() extrapolates.
       - alert: InfinibandLinkBounced
-        expr: |
-          max without (instance) (
-            (infiniband_link_down_total - min_over_time(infiniband_link_down_total[15m]) > 0
-              and on (instance, guid, port) infiniband_link_state == 4
-              unless on (instance, guid, port) max_over_time(infiniband:port:switch_lost[20m])
-              unless on (instance, guid, port) max_over_time(infiniband_link_muted[20m]))
-            * on (instance, guid, port) group_left (name, uplink, uplink_port) infiniband:port:info
-          )
+        expr: max without (instance) (infiniband_link_bounced)
         labels: {severity: info}
         annotations:
           summary: >-
-            Link {{ $labels.name }}[{{ $labels.port }}] -
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}] went down and came back
+            Link {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }} -
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
+            went down and came back
 
       # After a reload, only the history knows of a fabric that is offline.
       - alert: InfinibandFabricOffline

@@ -2,7 +2,7 @@
 # promtool test rules ibfabric.test.yml
 #
 # Most cases list every alert that fires, so a second one for the same fault fails them.
-# tests/tool/test_alerts.py runs the rules on what the command prints.
+# tests/tool/test_every_alert.py runs the rules on what the command prints.
 rule_files: [ibfabric.rules.yml]
 evaluation_interval: 1m
 
@@ -12,12 +12,6 @@ tests:
     input_series:
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="switch_lost",severity="critical",guid="0xa",name="spine"}', values: _x5 3+0x29 stale}
       - {series: 'infiniband_finding{instance="m2",fabric="fabric1",kind="switch_lost",severity="critical",guid="0xa",name="spine"}', values: _x5 3+0x29 stale}
-      - &leaf1_9
-        series: infiniband_switch_uplink_info{instance="m1",guid="0x1",port="9",switch="leaf1",uplink="spine",uplink_guid="0xa",uplink_port="1"}
-        values: 1+0x1000
-      - {series: 'infiniband_node_reachable{instance="m1",guid="0xa",type="switch",name="spine"}', values: 1+0x4 0+0x29 1+0x85}
-      - {series: 'infiniband_link_state{instance="m1",guid="0x1",port="9"}', values: 4+0x4 1+0x29 4+0x85}
-      - {series: 'infiniband_link_down_total{instance="m1",guid="0x1",port="9"}', values: 0+0x4 1+0x115}
     alert_rule_test:
       - eval_time: 10m
         alertname: InfinibandSwitchLost
@@ -112,15 +106,14 @@ tests:
       - {expr: *firing, eval_time: 55m, exp_samples: []}
       - {expr: *firing, eval_time: 65m, exp_samples: [{labels: '{alertname="InfinibandMixedFirmware"}', value: 1}]}
 
-  - name: a link that came back is told once; a reload is no outage
+  - name: a link that came back is told once, from two monitors
     interval: 1m
     input_series:
-      - *leaf1_9
-      - {series: 'infiniband_link_state{instance="m1",guid="0x1",port="9"}', values: 4+0x120}
-      - {series: 'infiniband_link_down_total{instance="m1",guid="0x1",port="9"}', values: 7+0x59 8+0x39 0+0x20}
+      - {series: 'infiniband_link_bounced{instance="m1",guid="0x1",name="leaf1",port="9"}', values: _x59 1+0x14 stale}
+      - {series: 'infiniband_link_bounced{instance="m2",guid="0x1",name="leaf1",port="9"}', values: _x59 1+0x14 stale}
     promql_expr_test:
       - {expr: *firing, eval_time: 61m, exp_samples: [{labels: '{alertname="InfinibandLinkBounced"}', value: 1}]}
-      - {expr: *firing, eval_time: 101m, exp_samples: []}
+      - {expr: *firing, eval_time: 76m, exp_samples: []}
 
   - name: an old file pages, and an offline monitor pages only as that
     interval: 1m
