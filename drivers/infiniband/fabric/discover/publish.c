@@ -48,6 +48,9 @@ static bool publish_node(struct ibf_topology *topo, struct ibf_node *node, time6
 	}
 
 	ibf_derive_node_facts(topo, node, unix_s, &facts);
+	if (facts.reachable != node->view.facts.reachable ||
+	    strcmp(ibf_facts_name(&facts), ibf_facts_name(&node->view.facts)))
+		ibf_topology_mark_unsynced(topo, node);
 	changed |= memcmp(&node->view.facts, &facts, sizeof(facts)) != 0;
 	memcpy(&node->view.facts, &facts, sizeof(facts));
 

@@ -167,6 +167,12 @@ static inline time64_t ibf_view_last_seen(const struct ibf_node_view *node)
 		   node->facts.reachable ? node->fabric->summary.swept_at : 0);
 }
 
+/* The description that it goes by. */
+static inline const char *ibf_facts_name(const struct ibf_node_facts *facts)
+{
+	return *facts->kept_desc ? facts->kept_desc : facts->extra.desc;
+}
+
 static inline bool ibf_has_counter(const struct ibf_counters *counters, unsigned int id)
 {
 	return id < IBF_COUNTERS ? counters->layout.row[id] :
