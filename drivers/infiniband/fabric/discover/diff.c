@@ -23,6 +23,7 @@ struct diff {
 	struct ibf_topology *topo;
 	struct ibf_commit *commit;
 	struct list_head events[RANKS];
+	bool may_replace;	/* a name or a cable is new */
 };
 
 /* A link, named by its first end. The second is NULL if it never answered. */
@@ -336,6 +337,7 @@ static void diff_link(struct diff *d, struct ibf_port *port)
 	find_states(&cable);
 	is_new = is_new_link(&cable);
 	if (is_new) {
+		d->may_replace = true;
 		note_change(d, &cable);
 		add_link_event(d, IB_FABRIC_EVENT_PEER_CHANGED, &cable);
 		/* If an end was active, that was another link: this one has not gone down. */
@@ -361,6 +363,7 @@ static void diff_name(struct diff *d, struct ibf_node *node)
 	struct ibf_event *event = NULL;
 
 	if (strcmp(name, history->name)) {
+		d->may_replace = true;
 		if (history->named)
 			event = add_event(d, IB_FABRIC_EVENT_NODE_RENAMED, RANK_OTHER, node);
 		if (event)
@@ -381,6 +384,39 @@ static void diff_loss(struct diff *d, struct ibf_node *node)
 		ibf_topology_unremember(d->topo, node);
 	else
 		ibf_topology_remember(d->topo, node, d->commit->now);
+}
+
+/* Does one other adapter have all the cables of this lost one, and its name? */
+static bool is_replaced(const struct ibf_node *node)
+{
+	struct ibf_node *next = NULL;
+	struct ibf_port *port;
+
+	if (node->info.type != IB_FABRIC_NODE_CA)
+		return false;
+	ibf_for_each_port(port, node) {
+		struct ibf_port *socket = port->peer;
+
+		if (!socket)
+			continue;
+		if (!socket->linked || (next && socket->peer->node != next))
+			return false;
+		next = socket->peer->node;
+	}
+	return next && next->commit.reachable && next->info.type == IB_FABRIC_NODE_CA &&
+	       next->history.named && !strcmp(next->history.name, node->history.name);
+}
+
+/* They go with the next commit, after their loss has been told. */
+static void retire_replaced(struct ibf_topology *topo)
+{
+	struct ibf_node *node, *tmp;
+
+	list_for_each_entry_safe(node, tmp, &topo->remembered, remembered) {
+		if (is_replaced(node))
+			ibf_topology_retire(topo, node->info.guid, 0);
+		cond_resched();
+	}
 }
 
 /* Within a rank: nodes that came, links that parted, all other links, nodes that went. */
@@ -412,6 +448,8 @@ void ibf_diff(struct ibf_topology *topo, struct ibf_commit *commit)
 		diff_name(&d, node);
 		diff_loss(&d, node);
 	}
+	if (d.may_replace)
+		retire_replaced(topo);
 
 	for (rank = 0; rank < RANKS; rank++)
 		list_splice_tail(&d.events[rank], &commit->news.events);
