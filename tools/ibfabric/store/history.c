@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/timeline.h"
 #include "store/cables.h"
 #include "store/history.h"
 #include "store/match.h"
@@ -54,6 +55,8 @@ static void merge(struct merge *m, const struct recall *what)
 		gaps_merge(m);
 		events_merge(m);
 	}
+	if (what->timeline)
+		timeline_begin(m->fabric);
 	if (what->errors)
 		errors_merge(m);
 	if (what->traffic)

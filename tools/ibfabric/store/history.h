@@ -10,6 +10,7 @@ struct recall {
 	bool events;			/* the fabrics have their rings */
 	bool errors;			/* and their counters */
 	bool traffic;			/* of the period */
+	bool timeline;			/* the same and errors, in steps */
 	bool forgotten;			/* retired nodes too */
 	bool all_fabrics;		/* no live one was left out */
 	struct period period;		/* with to_ms 0, the last day */

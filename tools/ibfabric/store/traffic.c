@@ -7,7 +7,7 @@
 #include <endian.h>
 
 #include "model/flow.h"
-#include "model/traffic_log.h"
+#include "model/timeline.h"
 #include "store/merge.h"
 #include "store/traffic.h"
 
@@ -116,6 +116,14 @@ static void add_sample(struct traffic_log *log, const struct row *row, u32 slot)
 	}
 }
 
+static void add_step(const struct port *p, const struct row *row, u32 slot)
+{
+	struct traffic_log log = {};
+
+	add_sample(&log, row, slot);
+	timeline_add_traffic(p, &log, row->period);
+}
+
 void traffic_merge(struct merge *m)
 {
 	struct history *h = &m->fabric->history;
@@ -136,6 +144,8 @@ void traffic_merge(struct merge *m)
 		for (u32 slot = 1; slot <= m->slots; slot++) {
 			if (m->by_slot[slot])
 				add_sample(m->by_slot[slot]->traffic, &row, slot);
+			if (m->by_slot[slot] && h->timeline)
+				add_step(m->by_slot[slot], &row, slot);
 		}
 	}
 	gaps_add_traffic(h, covered_ms, MIN(h->period.to_ms, h->last_ms));
