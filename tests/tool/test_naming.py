@@ -66,13 +66,28 @@ def test_a_description_stays_text(fabric):
 
 def test_a_table_is_aligned_and_in_natural_order(fabric):
     assert ibfabric("links", "gpu1", "--from", fabric).stdout == (
-        "NODE         PORT  PEER                       PORT  STATE   RATE\n"
-        "gpu1 mlx5_0     1  MF0;rack3-leaf:MQM9701/U1     1  ACTIVE  4X EDR\n"
-        "gpu1 mlx5_1     1  MF0;rack3-leaf:MQM9701/U1     2  ACTIVE  4X EDR\n")
+        "NODE         PORT  PEER        PORT  STATE   RATE\n"
+        "gpu1 mlx5_0     1  rack3-leaf     1  ACTIVE  4X EDR\n"
+        "gpu1 mlx5_1     1  rack3-leaf     2  ACTIVE  4X EDR\n")
     rows = ibfabric("nodes", "--type", "ca", "--from", fabric).stdout.splitlines()
     assert len({row.rindex("  ca  ") for row in rows[1:]}) == 1
     assert [row.split()[0] for row in rows if "gpu" in row] == [
         "gpu1", "gpu1", "gpu14", "gpu27.example.org"]
+
+
+def test_tables_show_short_names_that_can_be_typed_and_json_the_whole_ones(tmp_path):
+    names = {"MF0;leaf3:MQM9701/U1": "leaf3", "MF0;core:CS7500/L01/U1": "core/L01/U1",
+             "MF0;core:CS7500/L02/U1": "core/L02/U1", "MF0;:X/U1": "MF0;:X/U1"}
+    topology = Topology()
+    liar = topology.ca("liar", 4, description="MF0;gpu1:X/U1")
+    for name in names:
+        topology.link(topology.switch(f"s{len(topology.nodes)}", 4, description=name), liar)
+    source = "--from", dump(topology, tmp_path / "f")
+    rows = ibfabric("nodes", *source).stdout.splitlines()[1:]
+    assert {word for row in rows for word in row.split()} >= {*names.values(), "MF0;gpu1:X/U1"}
+    for whole, short in names.items():
+        [link] = as_json("links", f"{short}:1", *source)["links"]
+        assert link["node"]["name"] == whole
 
 
 def test_a_terminal_gets_the_same_table_with_colour(tmp_path):

@@ -20,14 +20,12 @@ struct builder {
 /* It never has two signs in a row, which leaves "--" for what we add. */
 static char *stem_of(const struct node *n)
 {
-	const char *text = n->name, *chip = strchr(text, '/');
+	const char *text = short_name_str(n->type, n->name);
 	char *stem = xcalloc(MAX_STEM + 1, 1);
 	size_t length = 0;
 
 	if (!n->mapped && desc_is_firmwares(n->desc))
 		text = "";
-	else if (is_managed(text))
-		text = strf("%s%s", host_str(text), chip && strcmp(chip, "/U1") ? chip : "");
 	for (; *text && length < MAX_STEM; text++) {
 		if (isascii(*text) && isalnum(*text))
 			stem[length++] = *text;

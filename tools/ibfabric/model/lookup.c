@@ -51,6 +51,17 @@ const char *host_str(const char *clean)
 	return strf("%.*s", (int)strcspn(clean, " "), clean);
 }
 
+const char *short_name_str(u8 type, const char *clean)
+{
+	const char *host, *chip;
+
+	if (type != IB_FABRIC_NODE_SWITCH || !is_managed(clean))
+		return clean;
+	host = host_str(clean);
+	chip = strchrnul(clean + 4 + strlen(host), '/');
+	return *host ? strf("%s%s", host, strcmp(chip, "/U1") ? chip : "") : clean;
+}
+
 static bool starts_with(const char *text, const char *start)
 {
 	return !strncmp(text, start, strlen(start));
@@ -92,6 +103,8 @@ static enum match match_text(const char *name, const char *text)
 	if (!strcasecmp(name, text))
 		return strcmp(name, text) ? BY_NAME_ANY_CASE : BY_NAME;
 	if (same_host(host_str(name), text))
+		return BY_HOST;
+	if (is_managed(name) && !strcasecmp(short_name_str(IB_FABRIC_NODE_SWITCH, name), text))
 		return BY_HOST;
 	for (const char *at = strcasestr(name, text); at; at = strcasestr(at + 1, text)) {
 		if ((at == name || !isalnum((unsigned char)at[-1])) &&
@@ -232,6 +245,8 @@ static struct found find(struct selection *s, const char *text, bool ranged)
 		for_each_node(n, f)
 			consider_names(&found, n, text, is_glob(text) ? match_glob : match_text);
 	}
+	if (s->ambiguity == WHOLE_NAMES && found.match > BY_GLOB)
+		found = (struct found){ .picks = found.picks, .match = NO_MATCH };
 	return found;
 }
 
@@ -415,6 +430,7 @@ static void select_argument(struct selection *s, const char *argument)
 	}
 	if (s->missed > MAX_CANDIDATES)
 		missing = strf("%s and %zu more", missing, s->missed - MAX_CANDIDATES);
+	s->set.missed += s->missed;
 	if (s->missed)
 		warning("no node matches %s", missing);
 }

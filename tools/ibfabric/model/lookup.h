@@ -17,10 +17,15 @@ struct node_set {
 	size_t count;
 	struct pick *picks;		/* by GUID; only of nodes_select() */
 	size_t num_picks;
+	size_t missed;			/* names in hostlists that matched nothing */
 };
 
 /* What to do with a plain name that fits several hosts or switches. */
-enum ambiguity { TAKE_ALL, REFUSE_AMBIGUOUS };
+enum ambiguity {
+	TAKE_ALL,
+	REFUSE_AMBIGUOUS,
+	WHOLE_NAMES,		/* take all, but none that it is only a part of the name of */
+};
 
 /*
  * The nodes that the arguments name; lost ones too. Each is a GUID, LID, mapped name,
@@ -47,6 +52,8 @@ bool node_set_has_guid(const struct node_set *set, u64 guid, u8 port);
 bool is_managed(const char *name);
 /* The first word of its name or description, or a managed switch's host name. */
 const char *host_str(const char *clean);
+/* As tables show it: leaf3 for the switch MF0;leaf3:MQM9701/U1, core/L01/U1 for a chip. */
+const char *short_name_str(u8 type, const char *clean);
 /* None, or what firmware says by itself. */
 bool desc_is_firmwares(const char *desc);
 /* The same, or that of a host that has no name yet; as the module has it. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/lookup.h"
 #include "model/panel.h"
 #include "model/place.h"
 
@@ -51,13 +52,23 @@ const char *port_place(const struct port *p)
 	return chip_place(b, link_on_backplane(p) ? ", internal" : "");
 }
 
-const char *port_str(const struct port *p)
+static const char *named_port_str(const char *name, const struct port *p)
 {
 	const char *place = port_place(p);
 
 	if (place)
-		return strf("%s:%u (%s)", p->node->name, p->num, place);
-	return strf("%s:%u%s", p->node->name, p->num, panel_suffix_str(p));
+		return strf("%s:%u (%s)", name, p->num, place);
+	return strf("%s:%u%s", name, p->num, panel_suffix_str(p));
+}
+
+const char *port_str(const struct port *p)
+{
+	return named_port_str(p->node->name, p);
+}
+
+const char *port_cell_str(const struct port *p)
+{
+	return named_port_str(short_name_str(p->node->type, p->node->name), p);
 }
 
 const char *cable_str(const struct port *a, const struct port *b)

@@ -15,6 +15,7 @@ const char *port_place(const struct port *p);
 bool link_on_backplane(const struct port *p);	/* so there is no cable to look for */
 
 const char *port_str(const struct port *p);	/* leaf1:7, then its place or panel label */
+const char *port_cell_str(const struct port *p);	/* the same, by its short name */
 const char *link_str(const struct port *p);	/* leaf1:7 <-> gpu1 HCA-1:1 */
 const char *cable_str(const struct port *a, const struct port *b);	/* the same, of any two */
 /* A name, or for a port of a CA with several, name:port. */

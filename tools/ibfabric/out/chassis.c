@@ -31,7 +31,7 @@ static void print_panel_port(const struct board *b, const struct port *p)
 	print_str("state", "STATE", state_name(p->state));
 	print_cell("RATE", rate_str(p->width, p->speed));
 	print_port("peer", NULL, p->peer);
-	print_cell("PEER", p->peer ? port_str(p->peer) : NULL);
+	print_cell("PEER", p->peer ? port_cell_str(p->peer) : NULL);
 	row_end(p->peer && !port_up(p) ? RED : PLAIN);
 }
 

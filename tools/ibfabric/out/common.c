@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/lookup.h"
 #include "model/names.h"
 #include "model/panel.h"
 #include "model/place.h"
 #include "out/common.h"
 #include "out/print.h"
 
+void print_name(const char *column, u8 type, const char *clean)
+{
+	print_str("name", column, json_output ? clean : short_name_str(type, clean));
+}
+
 static void node_members(const struct node *n, const char *guid, const char *name, const char *type)
 {
 	print_guid("guid", guid, n->guid);
-	print_str("name", name, n->name);
+	print_name(name, n->type, n->name);
 	print_str("type", type, node_type_name(n->type));
 }
 

@@ -8,6 +8,8 @@
 /* A device's text, made clean; NULL if it is empty. */
 const char *known_str(const char *text);
 
+/* The member "name" has all of it, and the column a switch's short name. */
+void print_name(const char *column, u8 type, const char *clean);
 /* The members guid, name and type, with columns GUID, NAME and TYPE. */
 void print_node_members(const struct node *n);
 /* An object of them; the text has only the name. */

@@ -47,7 +47,7 @@ static void print_end_node(const char *key, u64 guid, const char *desc, u8 type,
 	}
 	open_object(key);
 	print_guid("guid", NULL, guid);
-	print_str("name", key, short_lived(node_name_new(guid, desc)));
+	print_name(key, type, short_lived(node_name_new(guid, desc)));
 	print_str("type", NULL, node_type_name(type));
 	print_nonzero("port", NULL, port);
 	close_object();

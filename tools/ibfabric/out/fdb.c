@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/lookup.h"
 #include "model/panel.h"
 #include "model/place.h"
 #include "out/common.h"
@@ -22,7 +23,7 @@ static const char *next_str(const struct fdb *t, unsigned int num)
 	if (num > t->node->num_ports)
 		return "no such port";
 	if (far_port(t, num))
-		return port_str(p->peer);
+		return port_cell_str(p->peer);
 	return p && p->state == IB_FABRIC_PORT_DOWN ? "port is DOWN" : "unknown";
 }
 
@@ -51,7 +52,8 @@ static enum colour print_exit(const struct fdb *t, unsigned int num, const struc
 		print_cell("PORT", strf(" (%s)", label));
 	if (owner) {
 		print_port("destination", NULL, *owner);
-		print_cell("DESTINATION", *owner ? end_port_str(*owner) : "(not in use)");
+		print_cell("DESTINATION", !*owner ? "(not in use)" :
+			   short_name_str((*owner)->node->type, end_port_str(*owner)));
 	}
 	print_port("next", NULL, has ? far_port(t, num) : NULL);
 	print_cell("NEXT", has ? next_str(t, num) : "no entry");

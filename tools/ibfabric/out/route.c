@@ -19,7 +19,7 @@ static void print_hop_end(const char *key, const char *column, const struct port
 {
 	open_object(key);
 	print_port_members(NULL, p);
-	print_cell(column, port_str(p));
+	print_cell(column, port_cell_str(p));
 	if (p->counters) {
 		open_object("errors");
 		for_each_counter(c)
