@@ -40,7 +40,7 @@ SHELL_HELP = """
 You are root in the guest, in /sys/class/infiniband_fabric/fabric0. Try:
   pull {0}    plug {0}    (a host, or SWITCH:PORT)
   ibfabric --help    ibfabric top    ibfabric report --since 5m    ibfabric cable {0}
-  ibnetdiscover    ls nodes/*/ports
+  ibnetdiscover    ls by-name
 exit ends the demo.
 """
 
@@ -82,8 +82,8 @@ class Demo:
 
     def name(self, node: Node) -> str:
         """The host name, if that is plain and names only this node; else the GUID."""
-        word = node.description.split(b" ")[0]
-        alike = sum(other.description.split(b" ")[0] == word for other in self.topology)
+        word = node.short_name
+        alike = sum(other.short_name == word for other in self.topology)
         return word.decode() if alike == 1 and re.fullmatch(rb"[a-z][\w.-]*", word) else guid(node)
 
     def show(self, command: str, lines: int = 24) -> None:
@@ -119,7 +119,9 @@ class Demo:
 
     def tour(self, generated: bool) -> None:
         victim = self.hosts[-1] if self.hosts else self.home
-        files = f"nodes/{victim.node.guid:016x}"
+        links = self.guest.tree(self.bench.path("by-name"))
+        files = "by-name/" + next(name for name, target in links.items()
+                                  if target.endswith(f"{victim.node.guid:016x}"))
         self.show("grep . status switch_count ca_count link_count")
         self.show(f"cd {files}; grep . node_desc ports/{victim.number}/state "
                   f"ports/{victim.number}/rate ports/{victim.number}/counters/port_xmit_data")

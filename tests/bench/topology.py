@@ -5,6 +5,7 @@ The bridge reads the model for every MAD, so a test may assign to these fields
 at any time. Cables alone are changed through Subnet once that runs.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -101,6 +102,12 @@ class Node:
         return self.kind == "switch"
 
     @property
+    def short_name(self) -> bytes:
+        """gpu14 for "gpu14 mlx5_0", and leaf3 for the switch "MF0;leaf3:MQM9701/U1"."""
+        managed = self.is_switch and re.match(rb"MF0;([^:]+)[^/]*(?:/U1$)?(.*)", self.description)
+        return managed[1] + managed[2] if managed else self.description.split(b" ")[0]
+
+    @property
     def tells_fec(self) -> bool:
         return any(port.fec_mode is not None for port in self.ports.values())
 
@@ -158,12 +165,12 @@ class Topology:
         return self.add("router", name, ports, **fields)  # type: ignore[arg-type]
 
     def node(self, ref: NodeRef) -> Node:
-        """A node by name or, failing that, by its description or the first word of that."""
+        """A node by name or, failing that, by its description or its short name."""
         if isinstance(ref, Node):
             return ref
         if ref in self.nodes:
             return self.nodes[ref]
-        found = [n for n in self if ref.encode() in (n.description, n.description.split(b" ")[0])]
+        found = [n for n in self if ref.encode() in (n.description, n.short_name)]
         if len(found) != 1:
             raise LookupError(f"{len(found) or 'no'} nodes are called {ref}")
         return found[0]

@@ -26,7 +26,9 @@ def entries():
 
 def files(tree, path):
     for name, value in tree.items():
-        if isinstance(value, dict):
+        if name == "by-name":
+            yield from (f"{path}/{name}/*" for _ in value)
+        elif isinstance(value, dict):
             yield from files(value, f"{path}/{'*' if re.fullmatch('[0-9a-f]+', name) else name}")
         else:
             yield f"{path}/{name}"

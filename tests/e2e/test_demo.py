@@ -5,8 +5,11 @@ import os
 import pty
 import select
 import subprocess
+from types import SimpleNamespace
+from unittest.mock import Mock
 
-from bench import REPO, wait_for
+from bench import REPO, fat_tree, wait_for
+from bench.demo import Demo
 
 
 def test_the_demo_pulls_a_cable_and_leaves_a_shell():
@@ -27,6 +30,7 @@ def test_the_demo_pulls_a_cable_and_leaves_a_shell():
                             stdin=terminal, stdout=terminal, stderr=terminal)
     try:
         expect(b"ca_count:16")
+        expect(b"cd by-name/host15_mlx5_0;")
         expect(b"rate:200 Gb/sec (4X HDR)")
         expect(b"udev: link_down leaf3 port 4 - host15_mlx5_0 port 1")
         expect(b"udev: link_up leaf3 port 4 - host15_mlx5_0 port 1")
@@ -48,6 +52,14 @@ def test_the_demo_pulls_a_cable_and_leaves_a_shell():
         demo.kill()
         os.close(master)
         os.close(terminal)
+
+
+def test_pull_takes_the_short_name_of_a_switch():
+    topology, subnet = fat_tree(), Mock()
+    topology["leaf1"].description = b"MF0;A09-IBLEAF-01:MQM9701/U1"
+    demo = Demo(SimpleNamespace(topology=topology, subnet=subnet, guest=None))
+    assert demo.answer("pull A09-IBLEAF-01:3") == "pulled"
+    subnet.pull.assert_called_once_with(topology["leaf1"][3])
 
 
 def test_a_file_that_cannot_be_loaded_gets_the_cause(tmp_path):

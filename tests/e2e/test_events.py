@@ -52,9 +52,10 @@ def test_a_pulled_cable_runs_a_rule_once_and_so_does_its_return(bench):
     link = {"IB_FABRIC": "fabric0", "IB_NODE_GUID": "0x0002c90310000000", "IB_NODE_TYPE": "switch",
             "IB_NODE_DESC": "switch0", "IB_NODE_HOST": "switch0", "IB_PORT": "3",
             "IB_PEER_GUID": "0x0002c90320000300", "IB_PEER_TYPE": "ca", "IB_PEER_PORT": "1",
-            "IB_PEER_DESC": "host2_mlx5_0", "IB_PEER_HOST": "host2"}
+            "IB_PEER_DESC": "host2_mlx5_0", "IB_PEER_HOST": "host2",
+            "IB_NODE_NAME": "switch0", "IB_PEER_NAME": "host2_mlx5_0"}
     host = {"IB_FABRIC": "fabric0", "IB_NODE_GUID": "0x0002c90320000300", "IB_NODE_TYPE": "ca",
-            "IB_NODE_DESC": "host2_mlx5_0", "IB_NODE_HOST": "host2"}
+            "IB_NODE_DESC": "host2_mlx5_0", "IB_NODE_HOST": "host2", "IB_NODE_NAME": "host2_mlx5_0"}
 
     subnet.pull("host2")
     down = after_rescan(bench)

@@ -7,6 +7,6 @@ ibf-discover := $(addprefix discover/,queue.o route.o probe.o update.o visit.o t
 
 ibf-io := $(addprefix io/,engine.o ud.o subscription.o trap.o)
 ibf-export := $(addprefix export/,ring.o export.o column.o node_columns.o port_columns.o \
-	      sysfs_port.o sysfs_node.o sysfs.o message.o set_keys.o netlink.o uevent.o \
-	      deliver.o debugfs.o)
+	      sysfs_name.o sysfs_port.o sysfs_node.o sysfs.o message.o set_keys.o netlink.o \
+	      uevent.o deliver.o debugfs.o)
 ibf-top := wake.o params.o fabric.o local.o role.o main.o

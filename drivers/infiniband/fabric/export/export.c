@@ -10,6 +10,7 @@ void ibf_export_init(struct ibf_export *ex)
 	device_initialize(&ex->dev);
 	ibf_ring_init(&ex->ring);
 	ex->node_dirs = RB_ROOT;
+	ex->claims = RB_ROOT;
 	ex->started_ms = ibf_unix_ms();
 }
 

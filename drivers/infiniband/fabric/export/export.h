@@ -38,6 +38,8 @@ struct ibf_uevents {
  * @uevents: see above
  * @nodes_dir: nodes/ in sysfs
  * @node_dirs: its directories, by GUID; the worker's own
+ * @names_dir: by-name/ in sysfs; NULL once it is gone
+ * @claims: who has or wants each name there; the worker's own
  * @debugfs: its directory there
  */
 struct ibf_export {
@@ -55,6 +57,8 @@ struct ibf_export {
 	struct ibf_uevents uevents;
 	struct kobject *nodes_dir;
 	struct rb_root node_dirs;
+	struct kobject *names_dir;
+	struct rb_root claims;
 	struct dentry *debugfs;
 };
 

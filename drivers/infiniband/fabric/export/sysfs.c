@@ -86,8 +86,11 @@ int ibf_sysfs_add(struct ibf_export *ex)
 	if (ret)
 		return ret;
 	ex->nodes_dir = kobject_create_and_add("nodes", &ex->dev.kobj);
-	if (ex->nodes_dir)
+	ex->names_dir = kobject_create_and_add("by-name", &ex->dev.kobj);
+	if (ex->nodes_dir && ex->names_dir)
 		return 0;
+	kobject_put(ex->names_dir);
+	kobject_put(ex->nodes_dir);
 	device_del(&ex->dev);
 	return -ENOMEM;
 }
@@ -95,6 +98,10 @@ int ibf_sysfs_add(struct ibf_export *ex)
 /* Waits for the readers of its files. */
 void ibf_sysfs_del(struct ibf_export *ex)
 {
+	/* All links in one go, so that no name is handed on. */
+	kobject_del(ex->names_dir);
+	kobject_put(ex->names_dir);
+	ex->names_dir = NULL;
 	ibf_sysfs_drop_nodes(ex);
 	kobject_put(ex->nodes_dir);
 	device_del(&ex->dev);

@@ -3,14 +3,17 @@
 #include <linux/slab.h>
 
 #include "export/node_columns.h"
+#include "export/sysfs_name.h"
 #include "export/sysfs_node.h"
 #include "export/sysfs_port.h"
 #include "util/compat.h"
+#include "wire/text.h"
 
 struct node_dir {
 	struct kobject kobj;
 	struct ibf_guid_entry entry;
 	const struct ibf_node_view *node;
+	struct ibf_claim *name, *short_name;
 	struct kobject *ports_dir;
 	struct ibf_port_dir *ports[];	/* by number, if sysfs goes that deep */
 };
@@ -69,7 +72,19 @@ static struct node_dir *add_dir(struct ibf_export *ex, const struct ibf_node_vie
 	return dir;
 }
 
-/* Adds whichever of the node's directories are missing. */
+static int update_names(struct ibf_export *ex, struct node_dir *dir)
+{
+	const struct ibf_node_facts *facts = &dir->node->facts;
+	const char *desc = ibf_facts_name(facts);
+	char text[IBF_DESC_SIZE + 1];
+
+	return ibf_sysfs_claim(ex, &dir->name, ibf_desc_word(desc, false, text), dir->node,
+			       &dir->kobj) ?:
+	       ibf_sysfs_claim(ex, &dir->short_name, ibf_short_name(facts->info.type, desc, text),
+			       dir->node, &dir->kobj);
+}
+
+/* Adds whichever of the node's directories are missing, and renews its links by name. */
 int ibf_sysfs_add_node(struct ibf_export *ex, const struct ibf_node_view *node)
 {
 	struct node_dir *dir = find_dir(ex, node) ?: add_dir(ex, node);
@@ -78,7 +93,7 @@ int ibf_sysfs_add_node(struct ibf_export *ex, const struct ibf_node_view *node)
 	if (!dir)
 		return -ENOMEM;
 	if (!shows_ports(ex))
-		return 0;
+		return update_names(ex, dir);
 	if (!dir->ports_dir)
 		dir->ports_dir = kobject_create_and_add("ports", &dir->kobj);
 	if (!dir->ports_dir)
@@ -91,7 +106,8 @@ int ibf_sysfs_add_node(struct ibf_export *ex, const struct ibf_node_view *node)
 			return -ENOMEM;
 		cond_resched();
 	}
-	return 0;
+	/* Last, so that who follows a link finds the ports. */
+	return update_names(ex, dir);
 }
 
 static int update_port(struct ibf_export *ex, struct ibf_port_dir *dir,
@@ -128,6 +144,8 @@ static void drop_dir(struct ibf_export *ex, struct node_dir *dir)
 {
 	const struct ibf_port_view *port;
 
+	ibf_sysfs_drop_claim(ex, dir->name);
+	ibf_sysfs_drop_claim(ex, dir->short_name);
 	ibf_view_for_each_port(port, dir->node) {
 		if (shows_ports(ex) && dir->ports[port->num])
 			ibf_sysfs_drop_port(dir->ports[port->num]);

@@ -17,12 +17,14 @@ static const char * const event_names[] = {
 };
 
 /* All variables together are far smaller than the buffer, so adding one cannot fail. */
-static void add_name(struct kobj_uevent_env *env, const char *prefix, const char *desc)
+static void add_name(struct kobj_uevent_env *env, const char *prefix, u8 type, const char *desc)
 {
 	char text[IBF_DESC_SIZE + 1];
 
 	add_uevent_var(env, "IB_%s_DESC=%s", prefix, ibf_desc_word(desc, false, text));
 	add_uevent_var(env, "IB_%s_HOST=%s", prefix, ibf_desc_word(desc, true, text));
+	add_uevent_var(env, "IB_%s_NAME=%s", prefix,
+		       ibf_short_name(type, desc, text) ?: ibf_desc_word(desc, false, text));
 }
 
 static void add_end(struct kobj_uevent_env *env, const char *prefix,
@@ -30,7 +32,7 @@ static void add_end(struct kobj_uevent_env *env, const char *prefix,
 {
 	add_uevent_var(env, "IB_%s_GUID=0x%016llx", prefix, end->guid);
 	add_uevent_var(env, "IB_%s_TYPE=%s", prefix, ibf_type_word(end->type));
-	add_name(env, prefix, end->desc);
+	add_name(env, prefix, end->type, end->desc);
 }
 
 static void add_link(struct kobj_uevent_env *env, const struct ibf_event *event)
@@ -63,7 +65,7 @@ void ibf_uevent_fill(struct kobj_uevent_env *env, const struct ibf_export *ex,
 	if (event->node.guid)
 		add_end(env, "NODE", &event->node);
 	if (event->type == IB_FABRIC_EVENT_NODE_RENAMED)
-		add_name(env, "OLD", event->peer.desc);
+		add_name(env, "OLD", event->node.type, event->peer.desc);
 	if (ibf_event_is_link(event))
 		add_link(env, event);
 }

@@ -47,6 +47,28 @@ static bool begins(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+/*
+ * As one word, leaf3 for the switch MF0;leaf3:MQM9701/U1, and core_L01_U1 for the
+ * chip MF0;core:CS7500/L01/U1 of a larger box. NULL for any other node.
+ */
+const char *ibf_short_name(u8 type, const char *desc, char text[IBF_DESC_SIZE + 1])
+{
+	static const char managed[] = "MF0;";
+	char name[IBF_DESC_SIZE + 1];
+	const char *host, *chip;
+	int len;
+
+	if (type != IB_FABRIC_NODE_SWITCH || !begins(desc, managed))
+		return NULL;
+	host = desc + strlen(managed);
+	len = strcspn(host, ":");
+	if (!len)
+		return NULL;
+	chip = strchrnul(host + len, '/');
+	scnprintf(name, sizeof(name), "%.*s%s", len, host, strcmp(chip, "/U1") ? chip : "");
+	return ibf_desc_word(name, false, text);
+}
+
 /* What firmware or a driver says by itself, or rdma-ndd on a host that has no name yet. */
 bool ibf_desc_is_factory(const char *desc)
 {
