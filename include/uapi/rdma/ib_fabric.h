@@ -28,6 +28,7 @@
  * @IB_FABRIC_CMD_GET_UEVENT: the same, with the variables of those that were held back
  * @IB_FABRIC_CMD_SET_KEYS: replace the M_Keys of ports; see struct ib_fabric_key
  * @IB_FABRIC_CMD_FORGET: drop a lost node, or a cable that is down; see below
+ * @IB_FABRIC_CMD_GET_SOME_PORTS: as GET_PORT, but those of IB_FABRIC_A_PORT_IDS, in its order
  *
  * All dumps but the first need IB_FABRIC_A_INDEX and fail with ENODEV if there is no
  * such fabric. A dump keeps a cursor and pins no snapshot: it always ends and
@@ -43,6 +44,14 @@ enum ib_fabric_cmd {
 	IB_FABRIC_CMD_GET_UEVENT,
 	IB_FABRIC_CMD_SET_KEYS,
 	IB_FABRIC_CMD_FORGET,
+	IB_FABRIC_CMD_GET_SOME_PORTS,
+};
+
+/* One that does not exist is passed over. */
+struct ib_fabric_port_id {
+	__u64 guid;		/* of the node */
+	__u8 port;		/* 0: all of its ports */
+	__u8 reserved[7];	/* zero */
 };
 
 /*
@@ -129,6 +138,7 @@ enum ib_fabric_attr {
 	IB_FABRIC_A_KEY_COUNT,		/* u32: ports with a key of their own */
 	IB_FABRIC_A_FORGET_GUID,	/* u64, request: a node */
 	IB_FABRIC_A_FORGET_PORT,	/* u8, request: one of its ports, from 1 */
+	IB_FABRIC_A_PORT_IDS,		/* binary, request: struct ib_fabric_port_id[] */
 
 	__IB_FABRIC_A_MAX,
 	IB_FABRIC_A_MAX = __IB_FABRIC_A_MAX - 1

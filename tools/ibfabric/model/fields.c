@@ -151,6 +151,7 @@ static const struct field fabric_rows[] = {
 	{ FIELD(IB_FABRIC_A_KEY_COUNT, fabric, key_count) },
 	{ .attr = IB_FABRIC_A_FORGET_GUID },
 	{ .attr = IB_FABRIC_A_FORGET_PORT },
+	{ .attr = IB_FABRIC_A_PORT_IDS },
 };
 
 DEFINE_FIELDS(fabric_fields, fabric_rows, __IB_FABRIC_A_MAX);

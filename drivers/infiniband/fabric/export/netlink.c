@@ -13,7 +13,7 @@ static struct genl_family family;
 static void (*keys_loaded)(bool changed);
 
 struct cursor {
-	u64 key;	/* the next fabric number, node GUID or event */
+	u64 key;	/* the next fabric number, node GUID, entry of the request, or event */
 	u64 end;	/* events: the last that existed when the dump began */
 	u32 port;
 	bool light;	/* ports: without their counters */
@@ -111,15 +111,15 @@ static int dump_node(struct sk_buff *skb, struct netlink_callback *cb,
 	return message_end(skb, cb, hdr, !hdr || ibf_put_node(skb, node));
 }
 
-static int dump_ports_of(struct sk_buff *skb, struct netlink_callback *cb,
-			 const struct ibf_node_view *node, struct cursor *cursor)
+static int dump_ports_up_to(struct sk_buff *skb, struct netlink_callback *cb,
+			    const struct ibf_node_view *node, struct cursor *cursor, u8 last)
 {
 	const struct ibf_port_view *port;
 	void *hdr;
 	int ret;
 
 	ibf_view_for_each_port(port, node) {
-		if (port->num < cursor->port)
+		if (port->num < cursor->port || port->num > last)
 			continue;
 		hdr = message_begin(skb, cb);
 		ret = message_end(skb, cb, hdr, !hdr || ibf_put_port(skb, port, !cursor->light));
@@ -130,12 +130,53 @@ static int dump_ports_of(struct sk_buff *skb, struct netlink_callback *cb,
 	return 0;
 }
 
-static int dump_topology(struct sk_buff *skb, struct netlink_callback *cb, dump_fn *dump_one)
+static int dump_ports_of(struct sk_buff *skb, struct netlink_callback *cb,
+			 const struct ibf_node_view *node, struct cursor *cursor)
+{
+	return dump_ports_up_to(skb, cb, node, cursor, U8_MAX);
+}
+
+static int walk_all(struct sk_buff *skb, struct netlink_callback *cb, const struct ibf_view *view,
+		    struct cursor *cursor, dump_fn *dump_one)
+{
+	const struct ibf_node_view *node;
+	int ret = 0;
+
+	for (node = ibf_view_from(view, cursor->key); node && !ret; node = ibf_view_next(node)) {
+		if (node->facts.info.guid != cursor->key)
+			cursor->port = 0;
+		cursor->key = node->facts.info.guid;
+		ret = dump_one(skb, cb, node, cursor);
+	}
+	return ret;
+}
+
+static int walk_listed(struct sk_buff *skb, struct netlink_callback *cb,
+		       const struct ibf_view *view, struct cursor *cursor, const struct nlattr *ids)
+{
+	const struct ibf_node_view *node;
+	struct ib_fabric_port_id id;
+	int ret;
+
+	for (; cursor->key < nla_len(ids) / sizeof(id); cursor->key++, cursor->port = 0) {
+		/* An attribute is aligned to only four bytes. */
+		memcpy(&id, nla_data(ids) + cursor->key * sizeof(id), sizeof(id));
+		node = ibf_view_find(view, id.guid);
+		cursor->port = max_t(u32, cursor->port, id.port);
+		ret = node ? dump_ports_up_to(skb, cb, node, cursor, id.port ?: U8_MAX) : 0;
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+/* The ports of @ids, or else all nodes with @dump_one. */
+static int dump_topology(struct sk_buff *skb, struct netlink_callback *cb, dump_fn *dump_one,
+			 const struct nlattr *ids)
 {
 	struct cursor cursor = cursor_load(cb);
-	const struct ibf_node_view *node;
 	struct ibf_export *ex;
-	int ret = 0;
+	int ret;
 
 	if (cursor.done)
 		return 0;
@@ -146,12 +187,8 @@ static int dump_topology(struct sk_buff *skb, struct netlink_callback *cb, dump_
 	cursor.light = request_attr(cb, IB_FABRIC_A_NO_COUNTERS);
 	ibf_view_lock(ex->view);
 	cb->seq = ex->view->seq ?: 1;
-	for (node = ibf_view_from(ex->view, cursor.key); node && !ret; node = ibf_view_next(node)) {
-		if (node->facts.info.guid != cursor.key)
-			cursor.port = 0;
-		cursor.key = node->facts.info.guid;
-		ret = dump_one(skb, cb, node, &cursor);
-	}
+	ret = ids ? walk_listed(skb, cb, ex->view, &cursor, ids) :
+		    walk_all(skb, cb, ex->view, &cursor, dump_one);
 	ibf_view_unlock(ex->view);
 
 	ibf_export_put(ex);
@@ -160,12 +197,23 @@ static int dump_topology(struct sk_buff *skb, struct netlink_callback *cb, dump_
 
 static int dump_nodes(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	return dump_topology(skb, cb, dump_node);
+	return dump_topology(skb, cb, dump_node, NULL);
 }
 
 static int dump_ports(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	return dump_topology(skb, cb, dump_ports_of);
+	return dump_topology(skb, cb, dump_ports_of, NULL);
+}
+
+static int dump_some_ports(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	const struct nlattr *ids = request_attr(cb, IB_FABRIC_A_PORT_IDS);
+
+	if (!ids || nla_len(ids) % sizeof(struct ib_fabric_port_id)) {
+		NL_SET_ERR_MSG(cb->extack, "The list of ports is missing or cut");
+		return -EINVAL;
+	}
+	return dump_topology(skb, cb, NULL, ids);
 }
 
 /* With @env to work in, those that were held back come with their variables. */
@@ -278,6 +326,7 @@ static const struct nla_policy policy[] = {
 					    .len = IB_FABRIC_KEY_DIR_SIZE - 1 },
 	[IB_FABRIC_A_FORGET_GUID]	= { .type = NLA_U64 },
 	[IB_FABRIC_A_FORGET_PORT]	= NLA_POLICY_MIN(NLA_U8, 1),
+	[IB_FABRIC_A_PORT_IDS]		= { .type = NLA_BINARY },
 };
 
 static const struct genl_small_ops ops[] = {
@@ -288,6 +337,7 @@ static const struct genl_small_ops ops[] = {
 	{ .cmd = IB_FABRIC_CMD_GET_UEVENT, .dumpit = dump_uevents },
 	{ .cmd = IB_FABRIC_CMD_SET_KEYS, .doit = set_keys, .flags = GENL_ADMIN_PERM },
 	{ .cmd = IB_FABRIC_CMD_FORGET, .doit = forget, .flags = GENL_ADMIN_PERM },
+	{ .cmd = IB_FABRIC_CMD_GET_SOME_PORTS, .dumpit = dump_some_ports },
 };
 
 static const struct genl_multicast_group groups[] = {
