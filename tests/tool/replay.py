@@ -94,6 +94,7 @@ class Replay:
         self._scratch = tempfile.TemporaryDirectory()
         self.directory = Path(self._scratch.name)
         self.env: dict[str, str] = {}
+        self.sends_some_ports = True
 
     def port(self, name: str | Port) -> Attributes:
         return self._ports[self.topology.port(name)]
@@ -116,10 +117,16 @@ class Replay:
 
     def write(self) -> dict[str, str]:
         """Returns the environment in which the command finds the dumps."""
+        ports, starts = bytearray(), dict[int, int]()
+        for port in self._ports.values():
+            starts.setdefault(port["NODE_GUID"], len(ports))
+            ports += _messages("PORT_A_", [port])
+        (self.directory / "index").write_bytes(b"".join(
+            struct.pack("QQ", *start) for start in sorted(starts.items()) if self.sends_some_ports))
         dumps = {"FABRIC": _messages("A_", [self.fabric]),
                  "EVENT": _messages("EVENT_A_", self.events),
                  "NODE": _messages("NODE_A_", self.nodes.values()),
-                 "PORT": _messages("PORT_A_", self._ports.values())}
+                 "PORT": bytes(ports)}
         for name, data in dumps.items():
             (self.directory / str(ENUM[f"CMD_GET_{name}"])).write_bytes(data)
         return {"REPLAY": str(self.directory), **self.env}

@@ -13,7 +13,7 @@ COMMAND = REPO / "tools/ibfabric"
 UAPI = (REPO / "include/uapi/rdma/ib_fabric.h").read_text()
 UNITS = [COMMAND / f"{unit}.c" for unit in (
     "model/counter model/errors model/event model/fabric model/fields model/names "
-    "source/baseline source/decode util/textfile util/util").split()]
+    "source/baseline source/decode source/walk util/textfile util/util").split()]
 
 
 def gcc(directory, uapi, *arguments):

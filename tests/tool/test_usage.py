@@ -13,8 +13,13 @@ TOOL = REPO / "tools/ibfabric"
 
 
 def commands():
-    listing = ibfabric("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-    return [line.split()[0] for line in listing.splitlines()]
+    return re.findall(r"^  (\w+) ", ibfabric("--help").stdout.split("\nOptions")[0], re.M)
+
+
+def test_help_has_each_command_under_one_job():
+    declared = re.findall(r"struct command cmd_(\w+);", (TOOL / "cmd/command.h").read_text())
+    assert sorted(commands()) == sorted(declared)
+    assert re.search(r"^See what is wrong:\n  status .*\n  check ", ibfabric("--help").stdout, re.M)
 
 
 def test_every_command_and_option_has_help_and_is_in_the_man_page():
@@ -39,7 +44,11 @@ def test_every_command_and_option_has_help_and_is_in_the_man_page():
     (["top", "-n", "0"], 2, "--lines takes a number"),
     (["events", "--since", "10"], 2, "--since takes an age"),
     (["topology", "-p", "--dot"], 2, "choose one format"),
-    (["top", "--from", "x"], 2, "needs the live fabric"),
+    (["sm", "--from", "x"], 2, "needs the live fabric"),
+    (["top", "--from", "-"], 2, "needs the live fabric or a snapshot"),
+    (["links", "--max-age", "5m"], 2, "--max-age goes with --from"),
+    (["check", "--max-age", "5"], 3, "--max-age takes a time"),
+    (["check", "gpu1", "--design"], 3, "take no NODES"),
     (["check", "--from", "a", "--from", "b"], 3, "--from reads one file"),
     (["check", "--bogus"], 3, "see 'ibfabric check --help'"),
     (["check", "--expect", "absent"], 3, "absent: No such file"),

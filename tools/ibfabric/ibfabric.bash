@@ -35,7 +35,7 @@ _ibfabric()
 	fi
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		--fabric | --node-name-map | --from | --db)
+		--fabric | --node-name-map | --from | --max-age | --db)
 			source+=("${COMP_WORDS[i]}")
 			[[ ${COMP_WORDS[++i]} == = ]] && ((i++))
 			source+=("${COMP_WORDS[i]}")
@@ -52,6 +52,7 @@ _ibfabric()
 		;;
 	--type | -t) words=$'switch\nca\nrouter' ;;
 	--sort) words=$'load\nwait' ;;
+	--detail) words=$'full\ncompact\nlinks\nsummary' ;;
 	--hosts) words=$'all\nfolded' ;;
 	*)
 		if [[ $command == keys && $previous == keys && $current != -* ]]; then
@@ -64,7 +65,7 @@ _ibfabric()
 		elif [[ $current == -* ]]; then
 			words=$(sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p' <<<"$help")
 		elif [[ -z $command ]]; then
-			words=$(sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")
+			words=$(sed -n '/^Options/q; s/^  \([a-z]\{1,\}\) .*/\1/p' <<<"$help")
 		elif [[ ${help%%$'\n'*} =~ NODE|FROM|\ A\ B ]]; then
 			words=$(_ibfabric_nodes "$program" "${source[@]}")
 		fi

@@ -29,12 +29,20 @@ static void check_fabric(struct check *c, const struct check_options *options)
 
 struct findings *check_fabrics(struct fabric *list, const struct check_options *options)
 {
-	struct check c = { .findings = findings_new(), .baseline = options->baseline };
+	struct check c = {
+		.findings = findings_new(), .baseline = options->baseline, .named = options->named,
+	};
 
 	for_each_fabric(f, list) {
 		c.fabric = f;
-		check_fabric(&c, options);
+		if (c.named)
+			check_named(&c);
+		else
+			check_fabric(&c, options);
 	}
+	if (c.named && c.named->missed)
+		finding_add(c.findings, NULL, SEV_UNKNOWN, "unknown_host", "no node matches %s",
+			    count_str(c.named->missed, "name"));
 	check_expected(&c, list, options->expected);
 	check_plans(&c, list, options->plans);
 	findings_sort(c.findings);

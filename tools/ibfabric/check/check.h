@@ -5,12 +5,14 @@
 
 #include "check/findings.h"
 #include "model/errors.h"
+#include "model/lookup.h"
 #include "model/plan.h"
 
 /* Any member may be 0. */
 struct check_options {
 	const struct fabric *expected;		/* a list; each is held against its fabric */
 	const struct baseline *baseline;
+	const struct node_set *named;		/* judge only these; goes only with @baseline */
 	struct plan *plans;			/* a list; their rows get located */
 	bool routing;				/* sends queries, along the ports' routes */
 	bool design;

@@ -52,14 +52,16 @@ static void finding_free(struct finding *finding)
 	free(finding);
 }
 
-bool finding_drop_muted(struct findings *all, struct finding *finding)
+bool finding_filter(struct findings *all, struct finding *finding,
+		    bool (*keep)(const struct finding_item *item, const void *data),
+		    const void *data)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < finding->num_items; i++) {
 		struct finding_item *item = &finding->items[i];
 
-		if (item->port ? item->port->muted : item->node && item->node->muted)
+		if (!keep(item, data))
 			free(item->text);
 		else
 			finding->items[kept++] = *item;

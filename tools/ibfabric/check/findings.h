@@ -39,8 +39,10 @@ __printf(4, 5) void finding_item(struct finding *finding, const struct node *nod
 /* Put the number of its items before its text: "3 links down". Takes NULL. */
 void finding_count(struct finding *finding, const char *noun);
 
-/* Takes out the items that are muted. True if none is left: it is then freed. */
-bool finding_drop_muted(struct findings *all, struct finding *finding);
+/* Leaves only the items to @keep. True if none is left: it is then freed. */
+bool finding_filter(struct findings *all, struct finding *finding,
+		    bool (*keep)(const struct finding_item *item, const void *data),
+		    const void *data);
 
 struct findings *findings_new(void);
 void findings_ignore(struct findings *all, const char *kind);

@@ -10,7 +10,7 @@
 #define PHYS_TRAINING		4
 #define PHYS_ERROR_RECOVERY	6
 
-static const char *changed_str(const struct port *p)
+const char *link_changed_str(const struct port *p)
 {
 	return link_last_change(p) ? strf(" since %s", since_str(link_last_change(p))) : "";
 }
@@ -24,7 +24,7 @@ static void check_down(struct check *c)
 		if (link_listed(p) && link_state(p) == IB_FABRIC_PORT_DOWN &&
 		    link_ends_reachable(p) && !p->conflict_guid && !link_planes(p).up)
 			finding_item(group_finding(c, &down), NULL, p, "%s (%s)%s", link_str(p),
-				     phys_state_name(p->phys_state), changed_str(p));
+				     phys_state_name(p->phys_state), link_changed_str(p));
 	}
 	group_end(&down);
 }
@@ -40,7 +40,8 @@ static bool is_stuck(const struct port *p)
 static void check_stuck(struct check *c)
 {
 	struct group stuck = GROUP(SEV_WARNING, "link_stuck", "link", "not becoming active");
-	bool any_active = false;
+	/* A missing SM is no fault of a host. */
+	bool any_active = c->named;
 
 	for_each_fabric_port(p, c->fabric)
 		any_active |= port_linked(p) && link_state(p) == IB_FABRIC_PORT_ACTIVE;
@@ -51,7 +52,7 @@ static void check_stuck(struct check *c)
 		if (is_stuck(p))
 			finding_item(group_finding(c, &stuck), NULL, p, "%s is in %s%s",
 				     link_str(p), p->peer ? state_name(link_state(p)) :
-				     phys_state_name(p->phys_state), changed_str(p));
+				     phys_state_name(p->phys_state), link_changed_str(p));
 	}
 	group_end(&stuck);
 }
@@ -120,10 +121,15 @@ static void check_slow(struct check *c)
 	group_end(&half);
 }
 
-void check_links(struct check *c)
+void check_working_links(struct check *c)
 {
-	check_down(c);
 	check_stuck(c);
 	check_flapping(c);
 	check_slow(c);
+}
+
+void check_links(struct check *c)
+{
+	check_down(c);
+	check_working_links(c);
 }

@@ -3,17 +3,34 @@
 
 struct finding *group_finding(struct check *c, struct group *group)
 {
-	group->all = c->findings;
+	group->check = c;
 	if (!group->finding)
 		group->finding = finding_add(c->findings, c->fabric, group->severity, group->kind,
 					     "%s", group->text);
 	return group->finding;
 }
 
+static bool is_named(const struct node_set *named, const struct finding_item *item)
+{
+	const struct port *p = item->port;
+
+	if (!p)
+		return item->node && node_set_has_guid(named, item->node->guid, 0);
+	return node_set_has(named, p) || (port_cabled(p) && node_set_has(named, p->peer));
+}
+
+static bool counts(const struct finding_item *item, const void *data)
+{
+	const struct group *group = data;
+	bool muted = item->port ? item->port->muted : item->node && item->node->muted;
+
+	return (!muted || group->severity == SEV_CRITICAL) &&
+	       (!group->check->named || is_named(group->check->named, item));
+}
+
 void group_end(struct group *group)
 {
-	if (group->finding && group->severity != SEV_CRITICAL &&
-	    finding_drop_muted(group->all, group->finding))
+	if (group->finding && finding_filter(group->check->findings, group->finding, counts, group))
 		group->finding = NULL;
 	finding_count(group->finding, group->noun);
 }

@@ -11,6 +11,7 @@ struct check {
 	struct findings *findings;
 	struct fabric *fabric;
 	struct node_set nodes;		/* its nodes, in the order for people */
+	const struct node_set *named;	/* only these are judged; or NULL */
 	const struct baseline *baseline;	/* or NULL */
 };
 
@@ -19,13 +20,16 @@ struct group {
 	enum severity severity;
 	const char *kind, *noun, *text;
 	struct finding *finding;
-	struct findings *all;
+	const struct check *check;
 };
 
 #define GROUP(severity, kind, noun, text) { severity, kind, noun, text, NULL, NULL }
 
 struct finding *group_finding(struct check *c, struct group *group);
-/* Leaves out what is muted, unless it is critical: a duplicate LID harms others too. */
+/*
+ * Leaves out what does not touch the named nodes, and what is muted unless it is
+ * critical: a duplicate LID harms others too.
+ */
 void group_end(struct group *group);
 
 #define for_each_checked_port(p, c) \

@@ -13,6 +13,10 @@ void check_nodes(struct check *c);
 void check_firmware(struct check *c);
 void check_unseen(struct check *c);
 void check_links(struct check *c);
+void check_working_links(struct check *c);	/* all of that but those that are down */
+const char *link_changed_str(const struct port *p);	/* " since ...", or "" */
+/* In place of all the others, if c->named. */
+void check_named(struct check *c);
 /* Holds each of the list @expected against its fabric in @list; sets c->fabric. */
 void check_expected(struct check *c, struct fabric *list, const struct fabric *expected);
 void check_plans(struct check *c, struct fabric *list, struct plan *plans);	/* likewise */

@@ -138,7 +138,7 @@ static void report_node(struct check *c, struct group *group, const struct unsee
 
 static void report_unmarked(struct check *c, const struct unseen *u)
 {
-	size_t count = unmarked_failures(c->fabric);
+	size_t count = c->named ? 0 : unmarked_failures(c->fabric);
 
 	if (count)
 		finding_add(c->findings, c->fabric, u->severity, u->kind,

@@ -2,14 +2,15 @@
 /* Whether what is known of a fabric is whole and fresh. */
 #include "check/rules.h"
 
-static void check_fresh(struct check *c, const struct pass *pass, const char *what)
+static bool check_fresh(struct check *c, const struct pass *pass, const char *what)
 {
 	u64 age = pass_stale_ms(c->fabric, pass);
 
 	if (age)
-		finding_add(c->findings, c->fabric, SEV_WARNING, "stale",
+		finding_add(c->findings, c->fabric, c->named ? SEV_UNKNOWN : SEV_WARNING, "stale",
 			    "%s have not been read for %s; try 'sudo ibfabric rescan'", what,
 			    duration_str(age));
+	return !age;
 }
 
 bool check_view(struct check *c)
@@ -26,10 +27,12 @@ bool check_view(struct check *c)
 			    "the first sweep is still running; try again in a moment");
 		return false;
 	}
-	if (f->status == IB_FABRIC_STATUS_TRUNCATED)
+	if (f->status == IB_FABRIC_STATUS_TRUNCATED && !c->named)
 		finding_add(c->findings, f, SEV_WARNING, "truncated",
 			    "the fabric goes on past the module's max_ports, or past 63 hops");
-	check_fresh(c, &f->sweep, "link states");
+	/* No host is to be drained for what may be over. */
+	if (!check_fresh(c, &f->sweep, "link states") && c->named)
+		return false;
 	check_fresh(c, &f->round, "counters");
 	return true;
 }

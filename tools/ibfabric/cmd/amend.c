@@ -7,6 +7,8 @@ struct fabric *amend_begin(int argc, char **argv, struct node_set *set)
 {
 	struct fabric *list;
 
+	if (load_opts.from)
+		die("a snapshot cannot be changed; run this where the module is, without --from");
 	/* So that no interval of errors lies half before this moment and half after it. */
 	fabrics_record(false);
 	list = fabrics_load(LOAD_PORTS);

@@ -8,6 +8,7 @@
 #include "out/findings.h"
 #include "out/print.h"
 #include "source/baseline.h"
+#include "source/from.h"
 #include "source/load.h"
 
 enum { OPT_ROUTING = 256, OPT_DESIGN };
@@ -54,7 +55,7 @@ static void option(int val, const char *arg)
 	}
 }
 
-static int run(int argc __maybe_unused, char **argv __maybe_unused)
+static int run(int argc, char **argv)
 {
 	const char *since = period_baseline();
 	bool past = period_begin();
@@ -71,12 +72,17 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 		die("--routing needs the live fabric, so it cannot be used with --from");
 	if (since)
 		baseline_load(&baseline, since);
-	verdict = verdict_reach(how);
+	if (argc && !load_opts.max_age_ms)
+		load_opts.max_age_ms = OLD_SNAPSHOT_MS;
+	verdict = verdict_reach_for(how, argc, argv);
 	if (past) {
 		period_require_history(verdict.list);
 		period_warn_of_gaps(verdict.list);
 	}
-	print_findings(verdict.findings, verdict.list, all_items);
+	if (argc)
+		print_named_findings(verdict.findings, &verdict.named, all_items);
+	else
+		print_findings(verdict.findings, verdict.list, all_items);
 	if (design)
 		print_designs(verdict.list);
 	if (past)
@@ -90,11 +96,14 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 
 const struct command cmd_check = {
 	.name = "check",
-	.args = "[OPTION]...",
+	.args = "[OPTION]... [NODES[:PORT]]",
 	.summary = "report everything that is wrong, worst first",
 	.help = "Look for lost and silent nodes; down, stuck, flapping and slow links; duplicate\n"
 		"GUIDs and LIDs; errors, saturated counters and stale data. Exits as monitoring\n"
-		"plugins do: 0 ok, 1 warning, 2 critical, 3 unknown.\n"
+		"plugins do: 0 ok, 1 warning, 2 critical, 3 unknown.\n\n"
+		"With NODES, judge only those: 2 if an adapter is lost or its link down, 1 for a\n"
+		"slow, flapping or erring link, 3 for an unknown host or old data. The first line\n"
+		"then suits a Slurm drain reason.\n\n"
 		WHEN_HELP
 		"Options:\n"
 		"  -e, --expect FILE  also compare with a saved topology or a plan in CSV; may\n"
@@ -113,9 +122,11 @@ const struct command cmd_check = {
 		LIVE_OPTIONS_HELP "\n"
 		"Examples:\n"
 		"  ibfabric check\n"
+		"  ibfabric check gpu14 --from /shared/fabric.json --max-age 5m\n"
 		"  ibfabric check --expect good.topo --ignore link_slow,saturated\n",
 	.options = options,
 	.option = option,
+	.max_args = INT_MAX,
 	.trouble = SEV_UNKNOWN,
 	.run = run,
 };

@@ -23,6 +23,7 @@ struct command {
 	int min_args, max_args;
 	int trouble;			/* exit status of errors; 0: 1, and 2 for usage */
 	bool live;			/* needs the module: refuses --from */
+	bool snapshot;			/* but a snapshot will do */
 	/* Gets the arguments that are not options, from argv[0]. Returns the exit status. */
 	int (*run)(int argc, char **argv);
 };
@@ -43,6 +44,7 @@ extern const struct command cmd_topology;
 extern const struct command cmd_diff;
 extern const struct command cmd_check;
 extern const struct command cmd_metrics;
+extern const struct command cmd_snapshot;
 extern const struct command cmd_record;
 extern const struct command cmd_report;
 extern const struct command cmd_mute;

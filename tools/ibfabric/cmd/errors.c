@@ -99,5 +99,6 @@ const struct command cmd_errors = {
 	.option = period_option,
 	.max_args = INT_MAX,
 	.live = true,
+	.snapshot = true,
 	.run = run,
 };

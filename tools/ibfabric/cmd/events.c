@@ -127,6 +127,10 @@ static void print_events(int argc, char **argv)
 
 static int run(int argc, char **argv)
 {
+	if (load_opts.from && (follow || overflow_seq)) {
+		die_status = EXIT_USAGE;
+		die("--follow and --held-back need the live fabric, so they go with no --from");
+	}
 	if (overflow_seq)
 		print_held_back(argc);
 	else
@@ -154,5 +158,6 @@ const struct command cmd_events = {
 	.option = option,
 	.max_args = INT_MAX,
 	.live = true,
+	.snapshot = true,
 	.run = run,
 };

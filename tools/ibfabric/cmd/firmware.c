@@ -25,7 +25,7 @@ static int run(int argc, char **argv)
 	int status;
 
 	for (size_t i = 0; i < set.count; i++) {
-		if (node_is_switch(set.nodes[i]) && set.nodes[i]->reachable)
+		if (node_is_switch(set.nodes[i]) && set.nodes[i]->reachable && !load_opts.from)
 			array_push(switches, count)->node = set.nodes[i];
 	}
 	if (count)
@@ -68,5 +68,6 @@ const struct command cmd_firmware = {
 	.max_args = INT_MAX,
 	.trouble = LIVE_INCOMPLETE,
 	.live = true,
+	.snapshot = true,
 	.run = run,
 };

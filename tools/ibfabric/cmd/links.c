@@ -83,7 +83,8 @@ static size_t find_rows(struct fabric *list, int argc, char **argv, struct link_
 
 static int run(int argc, char **argv)
 {
-	struct fabric *list = fabrics_load(LOAD_PORTS | (want_flapping ? LOAD_EVENTS : 0));
+	struct fabric *list = fabrics_load_around(LOAD_PORTS | (want_flapping ? LOAD_EVENTS : 0),
+						  argc, argv);
 	struct link_row *rows = NULL;
 	size_t count = find_rows(list, argc, argv, &rows);
 

@@ -3,6 +3,7 @@
 
 #include "cmd/command.h"
 #include "cmd/period.h"
+#include "source/from.h"
 #include "source/load.h"
 #include "store/store.h"
 
@@ -50,7 +51,7 @@ bool period_begin(void)
 	if (!since && !until)
 		return false;
 	die_status = MAX(status, EXIT_USAGE);
-	if (load_opts.from)
+	if (load_opts.from && !from_snapshot())
 		die("a dump has no history, so --from goes with no time");
 	period->from_ms = since ? time_of("--since", since) : 0;
 	period->to_ms = until ? time_of("--until", until) ?: 1 : NEVER_MS;
@@ -74,7 +75,8 @@ void period_require_history(struct fabric *list)
 		die("--since (%s) is still to come", time_str(load_opts.period.from_ms / 1000));
 	for_each_fabric(f, list) {
 		if (!f->history.id)
-			die("%s has no history in %s yet.\n%s", f->name, clean_str(store_path),
+			die("%s has no history in %s yet.\n%s", f->name,
+			    clean_str(load_opts.from ?: store_path),
 			    "The timer records it: 'sudo systemctl enable --now ibfabric-metrics.timer'.");
 	}
 }

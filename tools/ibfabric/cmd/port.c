@@ -6,7 +6,7 @@
 
 static int run(int argc, char **argv)
 {
-	struct fabric *list = fabrics_load(LOAD_COUNTERS | LOAD_ROUTES);
+	struct fabric *list = fabrics_load_around(LOAD_COUNTERS | LOAD_ROUTES, argc, argv);
 	struct node_set set = nodes_select(list, argc, argv, TAKE_ALL);
 
 	print_ports(&set);

@@ -149,6 +149,7 @@ static void show_once(void)
 	bool due;
 
 	rounds_done(&due);
+	due &= !load_opts.from;
 	if (due)
 		remark("Waiting for the second round of counters...");
 	for (unsigned int waited = 0; due && waited < MAX_WAIT_MS; waited += TICK_MS) {
@@ -162,7 +163,8 @@ static void show_once(void)
 static void show_past(void)
 {
 	if (!show(max_rows ?: DEFAULT_ROWS))
-		die("no traffic was recorded in that time");
+		die("%s", load_opts.from ? "a snapshot has only the last round's traffic" :
+					   "no traffic was recorded in that time");
 }
 
 static void draw(unsigned int height)
@@ -207,7 +209,8 @@ static int run(int argc, char **argv)
 	past = period_begin();
 	if (past)
 		show_past();
-	else if (once || json_output || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO))
+	else if (once || json_output || load_opts.from || !isatty(STDOUT_FILENO) ||
+		 !isatty(STDIN_FILENO))
 		show_once();
 	else
 		show_live();
@@ -237,5 +240,6 @@ const struct command cmd_top = {
 	.option = option,
 	.max_args = INT_MAX,
 	.live = true,
+	.snapshot = true,
 	.run = run,
 };

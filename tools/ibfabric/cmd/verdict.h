@@ -19,12 +19,15 @@ enum { OPT_IGNORE = 0x400, OPT_COLUMNS };
 struct verdict {
 	struct fabric *list;
 	struct expected expected;
+	struct node_set named;
 	struct findings *findings;
 };
 
 void verdict_option(int val, const char *arg);
 /* Loads the fabrics and checks them. @how needs no .expected or .plans. */
 struct verdict verdict_reach(struct check_options how);
+/* Of those nodes alone, if any are named. */
+struct verdict verdict_reach_for(struct check_options how, int argc, char **argv);
 void verdict_free(struct verdict *verdict);
 
 #endif

@@ -11,6 +11,7 @@ static void node_free(struct node *n)
 	free(n->route);
 	free(n->desc);
 	free(n->factory_desc);
+	free(n->given_name);
 	free(n->name);
 }
 
@@ -94,7 +95,9 @@ void fabric_connect(struct fabric *f)
 		n->fabric = f;
 		n->mapped = namemap_lookup(n->guid);
 		free(n->name);
-		n->name = node_name_new(n->guid, n->desc);
+		n->name = n->given_name && !n->mapped ? xstrdup(n->given_name) :
+							node_name_new(n->guid, n->desc);
+		n->mapped |= !!n->given_name;
 	}
 	for_each_fabric_port(p, f) {
 		struct node *peer = p->peer_guid ? fabric_node(f, p->peer_guid) : NULL;

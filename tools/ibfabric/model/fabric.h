@@ -87,6 +87,7 @@ struct node {
 	struct route *route;		/* NULL: unknown */
 	char *desc;			/* raw and untrusted: never print it as it is */
 	char *factory_desc;		/* what it says while @desc is a kept one; else NULL */
+	char *given_name;		/* by the name map of a snapshot's writer; or NULL */
 	char *name;			/* mapped name, else description, else GUID; clean */
 	char fw_ver[33];		/* 27.2010.4102; empty if not offered */
 	char board_id[17];		/* the PSID, or empty; raw and untrusted */
@@ -135,7 +136,7 @@ struct fabric {
 	struct usual *usual;		/* link.c's cache, by node */
 	struct chassis_set *chassis;	/* see fabric_chassis() */
 	void (*free_chassis)(struct chassis_set *set);
-	const char *file;		/* where it came from, if not from the module */
+	const char *file;		/* the dump that it came from, if any */
 	struct gap *gaps;		/* of @file */
 	size_t num_gaps;
 	bool guids_guessed;		/* @file has only port GUIDs; see regroup.h */

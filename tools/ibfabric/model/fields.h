@@ -28,6 +28,7 @@ enum field_show {
 struct field {
 	u16 attr, offset, size;
 	enum field_type type;
+	const char *member;	/* also its column in snapshots, so it cannot be renamed */
 	/* The rest is for ports. */
 	enum field_show show;
 	const char *(*name)(unsigned int value);
@@ -38,11 +39,12 @@ struct field {
 
 #define MEMBER(object, member) (((struct object *)0)->member)
 
-#define FIELD(attribute, object, member) \
+#define FIELD(attribute, object, its) \
 	.attr = attribute, \
-	.offset = offsetof(struct object, member), \
-	.size = sizeof(MEMBER(object, member)), \
-	.type = _Generic(MEMBER(object, member), \
+	.member = #its, \
+	.offset = offsetof(struct object, its), \
+	.size = sizeof(MEMBER(object, its)), \
+	.type = _Generic(MEMBER(object, its), \
 			 u8 : FIELD_NUMBER, u16 : FIELD_NUMBER, \
 			 u32 : FIELD_NUMBER, u64 : FIELD_NUMBER, \
 			 bool : FIELD_FLAG, char * : FIELD_STRING, \

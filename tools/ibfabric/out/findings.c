@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/mute.h"
+#include "model/place.h"
 #include "out/common.h"
 #include "out/findings.h"
 #include "out/print.h"
 
 /* Items shown under a finding, unless all are asked for. */
 #define BRIEF_ITEMS 8
+/* Of a drain reason's first finding, so that the line has less than 200 bytes. */
+#define MAX_REASON 140
 
 static const struct {
 	const char *name, *label;
@@ -73,40 +76,93 @@ static const char *size_str(const struct fabric *list)
 		    count_str(links, "link"));
 }
 
-/* Monitoring systems show the first line, and take what follows a '|' in it for data. */
-static const char *headline_str(const struct findings *all, const struct fabric *list)
+static size_t count_problems(const struct findings *all)
 {
-	struct mute_counts muted = {};
 	size_t problems = 0;
-	char *text;
 
 	for (size_t i = 0; i < all->count; i++)
 		problems += all->list[i]->severity != SEV_OK;
-	if (problems > 1)
-		text = xasprintf("%s, and %s", all->list[0]->text,
-				 count_str(problems - 1, "more finding"));
-	else
-		text = xstrdup(problems ? all->list[0]->text : size_str(list));
-	for (const struct fabric *f = list; f; f = f->next)
-		mute_counts_add(&muted, f);
-	if (mute_counts_str(&muted))
-		text = xasprintf("%s; %s", short_lived(text), mute_counts_str(&muted));
-	for (char *bar = strchr(text, '|'); bar; bar = strchr(bar, '|'))
-		*bar = '/';
-	return short_lived(text);
+	return problems;
 }
 
-void print_findings(const struct findings *all, const struct fabric *list, bool all_items)
+static const char *and_more_str(const char *first, size_t problems)
+{
+	return problems > 1 ? strf("%s, and %s", first, count_str(problems - 1, "more finding")) :
+			      first;
+}
+
+/* Monitoring systems show the first line, and take what follows a '|' in it for data. */
+static void print_all(const struct findings *all, const char *summary, bool all_items)
 {
 	enum severity worst = findings_worst(all);
-	const char *headline = headline_str(all, list);
+	char *headline = xstrdup(summary);
 
+	for (char *bar = strchr(headline, '|'); bar; bar = strchr(bar, '|'))
+		*bar = '/';
 	print_str("status", NULL, severities[worst].name);
 	print_str("summary", NULL, headline);
 	print_text("%s: %s\n", colour_str(severities[worst].colour, severities[worst].label),
 		   headline);
+	free(headline);
 	open_list("findings");
 	for (size_t i = 0; i < all->count; i++)
 		print_finding(all->list[i], all_items);
 	close_list();
+}
+
+void print_findings(const struct findings *all, const struct fabric *list, bool all_items)
+{
+	size_t problems = count_problems(all);
+	const char *text = and_more_str(problems ? all->list[0]->text : size_str(list), problems);
+	struct mute_counts muted = {};
+
+	for (const struct fabric *f = list; f; f = f->next)
+		mute_counts_add(&muted, f);
+	if (mute_counts_str(&muted))
+		text = strf("%s; %s", text, mute_counts_str(&muted));
+	print_all(all, text, all_items);
+}
+
+/* From the named end. It has no times, so it stays the same for as long as the fault does. */
+static const char *reason_str(const struct finding *finding, const struct node_set *named)
+{
+	const struct port *p = finding->num_items ? finding->items[0].port : NULL;
+	const char *text = finding->text;
+	int len;
+
+	if (p && !node_set_has(named, p))
+		p = p->peer;
+	if (p && p->peer)
+		text = strf("%s: %s on %s", text,
+			    node_is_switch(p->node) ? port_cell_str(p) : end_port_str(p),
+			    port_cell_str(p->peer));
+	else if (finding->num_items)
+		text = strf("%s: %s", text, p ? port_cell_str(p) : finding->items[0].node->name);
+	for (len = strnlen(text, MAX_REASON); (text[len] & 0xc0) == 0x80;)
+		len--;
+	return strf("%.*s", len, text);
+}
+
+static const char *named_size_str(const struct node_set *named)
+{
+	size_t nodes = 0, links = 0;
+
+	for (size_t i = 0; i < named->count; i++) {
+		nodes += named->nodes[i]->reachable;
+		for_each_port(p, named->nodes[i])
+			links += node_set_stands_for(named, p) && port_linked(p);
+	}
+	return strf("%s and %s up", count_str(nodes, "node"), count_str(links, "link"));
+}
+
+void print_named_findings(const struct findings *all, const struct node_set *named, bool all_items)
+{
+	size_t problems = count_problems(all), muted = 0;
+	const char *text = and_more_str(problems ? reason_str(all->list[0], named) :
+						   named_size_str(named), problems);
+
+	for (size_t i = 0; i < all->count; i++)
+		muted += strcmp(all->list[i]->kind, "muted") ? 0 : all->list[i]->num_items;
+	print_all(all, muted ? strf("%s; %s muted", text, count_str(muted, "link")) : text,
+		  all_items);
 }

@@ -2,10 +2,12 @@
 /* Which fabrics a command gets, and what it says when there are none. */
 #include "model/names.h"
 #include "source/decode.h"
+#include "source/from.h"
 #include "source/load.h"
 #include "source/netlink.h"
-#include "source/topofile.h"
+#include "source/part.h"
 #include "store/history.h"
+#include "store/part.h"
 #include "store/store.h"
 
 /* After this many, a fabric that keeps changing is taken as it was read. */
@@ -18,8 +20,18 @@ struct load_options load_opts;
 struct loader {
 	struct fabric *fabric;
 	struct port_parts parts;
-	bool changed;
+	enum dump_result result;	/* the worst so far */
 };
+
+static void note_result(struct loader *loader, enum dump_result result)
+{
+	loader->result = MAX(loader->result, result);
+}
+
+static bool wants_errors(unsigned int flags)
+{
+	return (flags & LOAD_EVENTS) && (flags & (LOAD_COUNTERS | LOAD_GAINS));
+}
 
 static void add_fabric(const struct nlmsghdr *nlh, void *data)
 {
@@ -47,7 +59,7 @@ static void add_port(const struct nlmsghdr *nlh, void *data)
 	if (decode_port(nlh, f, loader->parts, &port))
 		*array_push(f->ports, f->num_ports) = port;
 	else
-		loader->changed = true;
+		note_result(loader, DUMP_CHANGED);
 }
 
 static void add_event(const struct nlmsghdr *nlh, void *data)
@@ -75,8 +87,59 @@ static void mark_dead_ends(struct fabric *f)
 	}
 }
 
-/* The worst result of its dumps. */
-static enum dump_result fill(struct fabric *f, unsigned int flags)
+static bool fetch_ports(const struct ib_fabric_port_id *ids, size_t count, bool near, void *data)
+{
+	struct loader *loader = data, ring = *loader;
+	u32 index = ring.fabric->index;
+	enum dump_result result = DUMP_OK;
+
+	ring.parts.counters &= near;
+	if (from_snapshot())
+		from_ports(ring.fabric, ids, count, ring.parts);
+	else if (ids)
+		result = netlink_dump_ports(index, ids, count, !ring.parts.counters, add_port,
+					    &ring);
+	else
+		result = netlink_dump(IB_FABRIC_CMD_GET_PORT, index, !ring.parts.counters, add_port,
+				      &ring);
+	note_result(loader, MAX(result, ring.result));
+	return result != DUMP_REFUSED;
+}
+
+/* False if the part that @part asks for will not do. */
+static bool fill_graph(struct loader *loader, struct part_request part)
+{
+	struct fabric *f = loader->fabric;
+
+	if (from_snapshot())
+		from_nodes(f);
+	else
+		note_result(loader, netlink_dump(IB_FABRIC_CMD_GET_NODE, f->index, false, add_node,
+						 f));
+	if (part.count) {
+		part.fetch = fetch_ports;
+		part.data = loader;
+		return part_load(f, &part);
+	}
+	fetch_ports(NULL, 0, true, loader);
+	fabric_connect(f);
+	return true;
+}
+
+static void recall_snapshot(struct fabric *f, unsigned int flags)
+{
+	if (flags & LOAD_EVENTS)
+		from_events(f);
+	if (wants_errors(flags))
+		from_logs(f);
+	if (load_opts.period.to_ms)
+		from_period(f, load_opts.period, flags & LOAD_TRAFFIC);
+	if (load_opts.fabric)
+		f->history.num_missing = 0;
+}
+
+/* The worst result of its dumps; DUMP_REFUSED if it must be asked for the whole. */
+static enum dump_result fill(struct fabric *f, unsigned int flags, const struct part_request *part)
 {
 	struct loader loader = {
 		.fabric = f,
@@ -84,18 +147,15 @@ static enum dump_result fill(struct fabric *f, unsigned int flags)
 		.parts.counters = flags & (LOAD_COUNTERS | LOAD_GAINS),
 		.parts.gains = flags & LOAD_GAINS,
 	};
-	enum dump_result nodes = DUMP_OK, ports = DUMP_OK;
 
-	if (flags & LOAD_GRAPH) {
-		nodes = netlink_dump(IB_FABRIC_CMD_GET_NODE, f->index, false, add_node, f);
-		ports = netlink_dump(IB_FABRIC_CMD_GET_PORT, f->index, !loader.parts.counters,
-				     add_port, &loader);
-		fabric_connect(f);
-		mark_dead_ends(f);
+	if ((flags & LOAD_GRAPH) && !fill_graph(&loader, *part))
+		return DUMP_REFUSED;
+	if (from_snapshot()) {
+		recall_snapshot(f, flags);
+		return DUMP_OK;
 	}
-	if ((flags & LOAD_EVENTS) && !fabric_load_events(f))
-		return DUMP_GONE;
-	return MAX(MAX(nodes, ports), loader.changed ? DUMP_CHANGED : DUMP_OK);
+	mark_dead_ends(f);
+	return (flags & LOAD_EVENTS) && !fabric_load_events(f) ? DUMP_GONE : loader.result;
 }
 
 static void drop(struct fabric **link)
@@ -129,6 +189,8 @@ static struct fabric *summaries(void)
 {
 	struct fabric *list = NULL;
 
+	if (from_snapshot())
+		return from_summaries();
 	netlink_dump(IB_FABRIC_CMD_GET_FABRIC, 0, false, add_fabric, &list);
 	return list;
 }
@@ -148,8 +210,8 @@ static struct fabric *choose(unsigned int flags)
 		ready |= is_chosen(f) && f->status != IB_FABRIC_STATUS_STARTING;
 	}
 	if (!found)
-		die("no fabric is called '%s'; this host has %s", clean_str(load_opts.fabric),
-		    fabric_names(list));
+		die("no fabric is called '%s'; %s has %s", clean_str(load_opts.fabric),
+		    from_snapshot() ? "the snapshot" : "this host", fabric_names(list));
 	if (!ready && !(flags & LOAD_STARTING))
 		die("the first sweep of the fabric is still running.\n"
 		    "Try again in a moment; 'ibfabric status' shows when it has ended.");
@@ -197,26 +259,43 @@ static struct fabric *warn_of_gaps(struct fabric *list, unsigned int flags)
 	return list;
 }
 
-static struct fabric *load_live(struct fabric *list, unsigned int flags)
+/* The worst result. Those that have gone are dropped. */
+static enum dump_result fill_all(struct fabric **link, unsigned int flags,
+				 const struct part_request *part)
+{
+	enum dump_result worst = DUMP_OK;
+
+	if (part->count && !store_part_begin(*link))
+		return DUMP_REFUSED;
+	while (*link && worst != DUMP_REFUSED) {
+		enum dump_result result = fill(*link, flags, part);
+
+		worst = MAX(worst, result);
+		(*link)->torn |= result == DUMP_CHANGED;
+		if (result == DUMP_GONE)
+			drop(link);
+		else
+			link = &(*link)->next;
+	}
+	return worst;
+}
+
+/* Leaves part->count 0 if it has loaded the whole. */
+static struct fabric *load_present(struct fabric *list, unsigned int flags,
+				   struct part_request *part)
 {
 	for (unsigned int try = 1;; try++) {
-		bool changed = false;
+		enum dump_result result = fill_all(&list, flags, part);
 
-		for (struct fabric **link = &list; *link;) {
-			enum dump_result result = fill(*link, flags);
-
-			changed |= result != DUMP_OK;
-			(*link)->torn = result == DUMP_CHANGED;
-			if (result == DUMP_GONE)
-				drop(link);
-			else
-				link = &(*link)->next;
-		}
-		if (try == MAX_TRIES && !list)
+		if (result == DUMP_REFUSED) {
+			part->count = 0;
+			try--;
+		} else if (try == MAX_TRIES && !list) {
 			die("the fabric went away while it was being read; try again");
-		if (try == MAX_TRIES ||
-		    !(changed || ((flags & LOAD_GRAPH) && changed_since(list))))
+		} else if (try == MAX_TRIES ||
+			   (result == DUMP_OK && !((flags & LOAD_GRAPH) && changed_since(list)))) {
 			return warn_of_gaps(list, flags);
+		}
 		fabrics_free(list);
 		list = choose(flags);
 	}
@@ -235,12 +314,14 @@ static void warn_of_store(void)
 }
 
 /* The store's snapshot is taken first: a later one could be ahead of what the module told. */
-static struct fabric *load_merged(struct fabric *list, unsigned int flags)
+static struct fabric *load_merged(struct fabric *list, unsigned int flags,
+				  struct part_request *part)
 {
 	const struct recall what = {
 		.events = flags & LOAD_EVENTS,
-		.errors = (flags & LOAD_EVENTS) && (flags & (LOAD_COUNTERS | LOAD_GAINS)),
+		.errors = wants_errors(flags),
 		.traffic = flags & LOAD_TRAFFIC,
+		.timeline = flags & LOAD_TIMELINE,
 		.forgotten = flags & LOAD_FORGOTTEN,
 		.all_fabrics = !load_opts.fabric,
 		.period = load_opts.period,
@@ -249,7 +330,11 @@ static struct fabric *load_merged(struct fabric *list, unsigned int flags)
 
 	if (opened)
 		store_read();
-	list = load_live(list, flags | (store_usable() ? LOAD_PORTS : 0));
+	else
+		part->count = 0;
+	list = load_present(list, flags | (store_usable() ? LOAD_PORTS : 0), part);
+	if (part->count)
+		store_part_end();
 	history_merge(list, &what);
 	warn_of_store();
 	if (opened)
@@ -257,13 +342,24 @@ static struct fabric *load_merged(struct fabric *list, unsigned int flags)
 	return list;
 }
 
+struct fabric *fabrics_load_around(unsigned int flags, int argc, char * const *argv)
+{
+	struct part_request part = { .names = argv, .count = argc, .outages = flags & LOAD_EVENTS };
+
+	if (!part_possible(&part))
+		part.count = 0;
+	if (from_snapshot())
+		from_check_age(load_opts.max_age_ms);
+	else if (load_opts.from)
+		return warn_of_gaps(from_dump(), flags);
+	if (from_snapshot() || (flags & LOAD_LIVE_ONLY) || !(flags & (LOAD_GRAPH | LOAD_EVENTS)))
+		return load_present(choose(flags), flags, &part);
+	return load_merged(choose(flags), flags, &part);
+}
+
 struct fabric *fabrics_load(unsigned int flags)
 {
-	if (load_opts.from)
-		return warn_of_gaps(topofile_load(load_opts.from), flags);
-	if ((flags & LOAD_LIVE_ONLY) || !(flags & (LOAD_GRAPH | LOAD_EVENTS)))
-		return load_live(choose(flags), flags);
-	return load_merged(choose(flags), flags);
+	return fabrics_load_around(flags, 0, NULL);
 }
 
 void fabrics_record(bool retire_missing)

@@ -7,7 +7,8 @@
 
 struct load_options {
 	const char *fabric;		/* --fabric; NULL: all */
-	const char *from;		/* --from: an ibnetdiscover file in place of the module */
+	const char *from;		/* --from: a dump or a snapshot; see from_open() */
+	u64 max_age_ms;			/* of a snapshot; 0: any */
 	struct period period;		/* of the history; with to_ms 0, the last day */
 };
 
@@ -24,10 +25,13 @@ enum {
 	LOAD_LIVE_ONLY	= BIT(6),	/* do not merge the history */
 	LOAD_FORGOTTEN	= BIT(7),	/* the history's retired nodes too */
 	LOAD_TRAFFIC	= BIT(8),	/* its traffic in load_opts.period; needs LOAD_EVENTS */
+	LOAD_TIMELINE	= BIT(9),	/* that and its errors in steps; needs LOAD_TRAFFIC */
 };
 
 /* If the store is open, its transaction is used. */
 struct fabric *fabrics_load(unsigned int flags);	/* a list of at least one */
+/* May leave out all that has no bearing on these nodes and their links; see part.h. */
+struct fabric *fabrics_load_around(unsigned int flags, int argc, char * const *argv);
 struct fabric *fabric_load_one(unsigned int flags);	/* dies if there are several */
 /* Opens the store for writing, and adds all fabrics to it. store_close() commits that. */
 void fabrics_record(bool retire_missing);

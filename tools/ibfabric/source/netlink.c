@@ -8,6 +8,8 @@
 
 /* An attribute holds less than 64 KiB. */
 #define ENTRIES_PER_ATTR	2048
+/* They must fit in the buffer. */
+#define IDS_PER_REQUEST		1024
 
 static struct mnl_socket *requests, *listener;
 static u16 family;
@@ -115,12 +117,9 @@ static void find_family(void)
 		die("cannot look for the ib_fabric module: %s", strerror(err));
 }
 
-enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
-			      void (*each)(const struct nlmsghdr *nlh, void *data), void *data)
+static struct nlmsghdr *dump_request(u8 cmd, u32 fabric, bool no_counters)
 {
-	bool interrupted = false;
 	struct nlmsghdr *nlh;
-	int err;
 
 	find_family();
 	nlh = request_new(family, NLM_F_DUMP, cmd);
@@ -128,7 +127,11 @@ enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 		mnl_attr_put_u32(nlh, IB_FABRIC_A_INDEX, fabric);
 	if (no_counters)
 		mnl_attr_put(nlh, IB_FABRIC_A_NO_COUNTERS, 0, "");
-	err = transact(nlh, &interrupted, each, data);
+	return nlh;
+}
+
+static enum dump_result dump_result(int err, bool interrupted)
+{
 	if (err == ENODEV)
 		return DUMP_GONE;
 	if (err == ENOENT)
@@ -136,6 +139,34 @@ enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 	if (err)
 		die("cannot read from the ib_fabric module: %s", strerror(err));
 	return interrupted ? DUMP_CHANGED : DUMP_OK;
+}
+
+enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
+			      void (*each)(const struct nlmsghdr *nlh, void *data), void *data)
+{
+	bool interrupted = false;
+	int err = transact(dump_request(cmd, fabric, no_counters), &interrupted, each, data);
+
+	return dump_result(err, interrupted);
+}
+
+enum dump_result netlink_dump_ports(u32 fabric, const struct ib_fabric_port_id *ids, size_t count,
+				    bool no_counters,
+				    void (*each)(const struct nlmsghdr *nlh, void *data),
+				    void *data)
+{
+	bool interrupted = false;
+	int err = 0;
+
+	for (size_t i = 0; i < count && !err; i += IDS_PER_REQUEST) {
+		struct nlmsghdr *nlh = dump_request(IB_FABRIC_CMD_GET_SOME_PORTS, fabric,
+						    no_counters);
+
+		mnl_attr_put(nlh, IB_FABRIC_A_PORT_IDS,
+			     MIN(count - i, IDS_PER_REQUEST) * sizeof(*ids), &ids[i]);
+		err = transact(nlh, &interrupted, each, data);
+	}
+	return err == EOPNOTSUPP ? DUMP_REFUSED : dump_result(err, interrupted);
 }
 
 static void put_entries(struct nlmsghdr *nlh, u16 type, const void *entries, size_t count,

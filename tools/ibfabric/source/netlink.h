@@ -12,10 +12,15 @@ enum dump_result {
 	DUMP_OK,
 	DUMP_CHANGED,	/* whole, but a node or link changed under it */
 	DUMP_GONE,	/* there is no such fabric any more */
+	DUMP_REFUSED,	/* the module is too old for it */
 };
 
 enum dump_result netlink_dump(u8 cmd, u32 fabric, bool no_counters,
 			      void (*each)(const struct nlmsghdr *nlh, void *data), void *data);
+enum dump_result netlink_dump_ports(u32 fabric, const struct ib_fabric_port_id *ids, size_t count,
+				    bool no_counters,
+				    void (*each)(const struct nlmsghdr *nlh, void *data),
+				    void *data);
 
 void netlink_set_keys(const char *dir, const struct ib_fabric_key *keys, size_t num_keys,
 		      const struct ib_fabric_neighbor *neighbors, size_t num_neighbors);

@@ -5,9 +5,9 @@
 
 #define BOM "\xef\xbb\xbf"
 
-char *textfile_read(const char *path, size_t *len, char **error)
+char *textfile_read_mib(const char *path, unsigned int mib, size_t *len, char **error)
 {
-	const size_t limit = (size_t)MAX_FILE_MIB << 20;
+	const size_t limit = (size_t)mib << 20;
 	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
 	size_t room = 1 << 16;
 	char *text = NULL;
@@ -31,7 +31,7 @@ char *textfile_read(const char *path, size_t *len, char **error)
 		room = MIN(2 * room, limit + 1);
 	}
 	if (too_large)
-		*error = xasprintf("%s: larger than the limit of %u MiB", path, MAX_FILE_MIB);
+		*error = xasprintf("%s: larger than the limit of %u MiB", path, mib);
 	else if (ferror(file))
 		*error = xasprintf("%s: %m", path);
 	if (file != stdin)

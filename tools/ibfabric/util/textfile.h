@@ -8,7 +8,12 @@
 #define MAX_FILE_MIB 128
 
 /* The whole file, with a NUL after it; "-" is standard input. NULL on error. */
-char *textfile_read(const char *path, size_t *len, char **error);
+char *textfile_read_mib(const char *path, unsigned int mib, size_t *len, char **error);
+
+static inline char *textfile_read(const char *path, size_t *len, char **error)
+{
+	return textfile_read_mib(path, MAX_FILE_MIB, len, error);
+}
 
 struct lines {
 	const char *path;

@@ -178,9 +178,16 @@ static u64 clock_ms(clockid_t clock)
 	return ts.tv_sec * 1000ULL + ts.tv_nsec / 1000000;
 }
 
+static u64 stopped_ms;
+
+void clock_stop(u64 unix_ms)
+{
+	stopped_ms = unix_ms;
+}
+
 u64 now_ms(void)
 {
-	return clock_ms(CLOCK_REALTIME);
+	return stopped_ms ?: clock_ms(CLOCK_REALTIME);
 }
 
 u64 boot_ms(void)

@@ -68,6 +68,7 @@ char *text_clean(const char *raw);
 const char *clean_str(const char *raw);
 
 u64 now_ms(void);				/* Unix */
+void clock_stop(u64 unix_ms);			/* now_ms() is this from now on */
 u64 boot_ms(void);				/* since boot: it never steps */
 u64 age_ms(u64 unix_ms);			/* 0 for a time to come */
 const char *guid_str(u64 guid);			/* 0x0002c90300a1b2c3 */
