@@ -30,6 +30,9 @@ $(O)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# The assembler embeds these, so the compiler does not list them.
+$(O)/out/page.o: $(wildcard page/*)
+
 install: all
 	install -D -m 755 $(O)/ibfabric $(DESTDIR)$(BINDIR)/ibfabric
 	install -D -m 644 ibfabric.1 $(DESTDIR)$(MANDIR)/man1/ibfabric.1

@@ -5,8 +5,14 @@
 #define MAX_STEPS	288
 #define MIN_STEPS	12
 #define MAX_PORT_STEPS	1500000
-/* That of the timer. */
-#define RECORD_MS	(MINUTE_MS / 2)
+/* The timer's interval. */
+#define TICK_MS		(MINUTE_MS / 2)
+
+/* Steps that are shorter than records would make a comb of steady errors. */
+static u64 record_ms(const struct history *h)
+{
+	return MAX(MIN(h->spacing_ms + TICK_MS / 2, 5 * MINUTE_MS) / TICK_MS, 1) * TICK_MS;
+}
 
 void timeline_begin(struct fabric *f)
 {
@@ -17,7 +23,7 @@ void timeline_begin(struct fabric *f)
 
 	if (!h->id || span.to_ms <= span.from_ms)
 		return;
-	step_ms = roundup(howmany(ms, count), RECORD_MS);
+	step_ms = roundup(howmany(ms, count), record_ms(h));
 	count = howmany(ms, step_ms);
 	h->timeline = xcalloc(1, sizeof(*h->timeline) + count * f->num_ports * sizeof(struct step));
 	*h->timeline = (struct timeline){ span.from_ms, step_ms, span.to_ms, count, f->num_ports };

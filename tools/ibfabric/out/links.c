@@ -5,7 +5,7 @@
 #include "out/print.h"
 #include "out/table.h"
 
-static const char *note_str(const struct link_row *row)
+const char *link_note_str(const struct link_row *row)
 {
 	const struct port *p = row->port;
 	const struct node *lost = NULL;
@@ -48,7 +48,7 @@ static void print_row(const struct link_row *row, bool outages)
 		print_u64("outages_24h", "OUTAGES/24H", row->last_24h);
 	if (link_last_change(p) && (broken || !active || outages))
 		print_cell("SINCE", since_str(link_last_change(p)));
-	note = note_str(row);
+	note = link_note_str(row);
 	print_cell("NOTE", p->muted ? strf("muted%s%s", note ? "; " : "", note ?: "") : note);
 	row_end(broken ? RED : !active || row->slow.cause ? YELLOW : PLAIN);
 }

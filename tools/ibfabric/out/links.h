@@ -14,5 +14,7 @@ struct link_row {
 void print_links(const struct link_row *rows, size_t count, bool several_fabrics, bool outages);
 /* For `topology --json`: the reachable nodes, and the links between them. */
 void print_graph(const struct fabric *f);
+/* Why it is broken or slow; or NULL. */
+const char *link_note_str(const struct link_row *row);
 
 #endif

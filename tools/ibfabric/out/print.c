@@ -6,7 +6,7 @@
 #include "out/print.h"
 #include "out/table.h"
 
-bool json_output;
+bool json_output, json_in_html;
 
 static const struct column *left_bound;
 
@@ -67,6 +67,8 @@ static void put_literal(const char *key, const char *literal)
 	if (!json_output)
 		return;
 	begin_value(key);
+	for (const char *tag; json_in_html && (tag = strchr(literal, '<')); literal = tag + 1)
+		printf("%.*s\\u003c", (int)(tag - literal), literal);
 	put(literal);
 }
 

@@ -26,6 +26,7 @@
 #include "util/util.h"
 
 extern bool json_output;
+extern bool json_in_html;	/* inside a script element, which no text may end */
 
 void print_str(const char *key, const char *column, const char *text);	/* NULL: null */
 void print_u64(const char *key, const char *column, u64 value);

@@ -132,32 +132,41 @@ static void print_episode(const struct episode *e)
 	row_end(kinds[e->kind].colour);
 }
 
-static void print_episodes(const struct report *report, bool all)
+/* Returns how many are left out. */
+static size_t print_episodes(const struct report *report, size_t most)
 {
-	size_t counts[NUM_EPISODE_KINDS] = {};
+	size_t counts[NUM_EPISODE_KINDS] = {}, left_out = 0;
 
 	open_list("episodes");
 	table_begin("WHAT", "FROM", "FOR", "WHERE", "DETAIL", NULL);
 	for (size_t i = 0; i < report->count; i++) {
-		if (counts[report->episodes[i].kind]++ < BRIEF_EPISODES || all)
+		if (counts[report->episodes[i].kind]++ < most)
 			print_episode(&report->episodes[i]);
+		else
+			left_out++;
 	}
 	table_print();
 	close_list();
-	for (size_t kind = 0; kind < NUM_EPISODE_KINDS && !all; kind++) {
-		if (counts[kind] > BRIEF_EPISODES)
+	for (size_t kind = 0; kind < NUM_EPISODE_KINDS; kind++) {
+		if (counts[kind] > most)
 			print_text("%s: %zu more; --all shows them\n", kinds[kind].name,
-				   counts[kind] - BRIEF_EPISODES);
+				   counts[kind] - most);
 	}
+	return left_out;
 }
 
-static void print_gaps(struct fabric *list)
+/* Returns how many are left out. */
+static size_t print_gaps(struct fabric *list, size_t most)
 {
+	size_t count = 0;
+
 	open_list("gaps");
 	for_each_fabric(f, list) {
 		for (size_t i = 0; i < f->history.num_gaps; i++) {
 			const struct record_gap *gap = &f->history.gaps[i];
 
+			if (count++ >= most)
+				continue;
 			open_object(NULL);
 			print_str("kind", NULL, gap_kinds[gap->kind].name);
 			print_str("fabric", NULL, f->name);
@@ -170,15 +179,28 @@ static void print_gaps(struct fabric *list)
 		}
 	}
 	close_list();
+	return count - MIN(count, most);
 }
 
-void print_report(const struct report *report, struct fabric *list, bool all)
+static void print_heading(const struct report *report)
 {
 	print_u64("since_ms", NULL, report->period.from_ms);
 	print_u64("until_ms", NULL, report->period.to_ms);
 	print_u64("links", NULL, report->links);
 	print_text("%s, %s:%s\n", count_str(report->links, "link"), period_str(report->period),
 		   report->count ? "" : " nothing.");
-	print_episodes(report, all || json_output);
-	print_gaps(list);
+}
+
+void print_report(const struct report *report, struct fabric *list, bool all)
+{
+	print_heading(report);
+	print_episodes(report, all || json_output ? SIZE_MAX : BRIEF_EPISODES);
+	print_gaps(list, SIZE_MAX);
+}
+
+void print_report_brief(const struct report *report, struct fabric *list, size_t most)
+{
+	print_heading(report);
+	print_u64("more_episodes", NULL, print_episodes(report, most));
+	print_u64("more_gaps", NULL, print_gaps(list, most));
 }

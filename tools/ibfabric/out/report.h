@@ -6,5 +6,7 @@
 
 /* The text has only the worst of each kind, unless @all. */
 void print_report(const struct report *report, struct fabric *list, bool all);
+/* For JSON: at most so many of each kind, and of gaps, and how many more there are. */
+void print_report_brief(const struct report *report, struct fabric *list, size_t most);
 
 #endif
