@@ -68,7 +68,8 @@ fi
 
 %preun
 if [ "$1" -eq 0 ]; then
-    set -- ibfabric-metrics.timer ibfabric-cables.timer ibfabric-keys.path
+    set -- ibfabric-metrics.timer ibfabric-cables.timer ibfabric-keys.path \
+        ibfabric-drain-unmuted.timer
     systemctl --no-reload disable "$@" || :
     [ ! -d /run/systemd/system ] || systemctl stop "$@" || :
 fi

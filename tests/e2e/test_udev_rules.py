@@ -91,7 +91,7 @@ def the_log_catches_up(bench, subnet, systemd):
 
 def hosts_are_drained(bench, subnet, systemd):
     assert not bench.guest.exists(f"{systemd.root}/run/ibfabric-drain"), "it ships switched off"
-    systemd.write("/usr/local/bin/sinfo", "#!/bin/sh\nseq -f 'host%g idle' 0 19\n", 0o755)
+    systemd.write("/usr/local/bin/sinfo", "#!/bin/sh\nseq -f 'host%g idle none' 0 19\n", 0o755)
     systemd.write("/usr/local/bin/scontrol", '#!/bin/sh\necho "$USER: $1 $2 $3"\n', 0o755)
     systemd.write("/etc/default/ibfabric-drain", "SETTLE_SECONDS=0\nMAX_HOSTS=1\n")
     systemd.run("cp /usr/local/share/ibfabric/slurm/*.rules /etc/udev/rules.d; "
@@ -114,6 +114,12 @@ def hosts_are_drained(bench, subnet, systemd):
     assert [e["MESSAGE"] for e in entries] == [
         "slurm: update NodeName=host2 State=DRAIN", "Drained host2",
         "Not draining host3: 2 hosts vanished within 10 minutes"]
+
+    # host5 went with its leaf, and is still away when its mute is lifted.
+    systemd.run("rm /run/ibfabric-drain/*; systemctl start ibfabric-drain-unmuted.service; "
+                f"{COMMAND} unmute host5; systemctl start ibfabric-drain-unmuted.timer")
+    assert systemd.wait_messages("ibfabric-drain", 5)[4]["MESSAGE"] == "Drained host5"
+    systemd.run("systemctl stop ibfabric-drain-unmuted.timer")
 
 
 def keys_follow_their_files(bench, systemd):

@@ -1,42 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """`topology --slurm`, as Slurm's own controller reads it."""
 
-import os
 import random
 import re
-import socket
-import subprocess
+from contextlib import closing
 
 import pytest
 from bench import REAL_FABRICS, fat_tree, fat_tree3, star
 from bench.designs import add_hosts, dragonfly, swap, torus, unplug, with_rails
+from integration.slurm import Slurm
 from sanitized import as_json, dump, ibfabric
 from tool.recorded import Recorded
 from tool.replay import Replay
-
-SLURM_CONF = """\
-ClusterName=test
-SlurmctldHost={host}(127.0.0.1)
-AuthType=auth/none
-CredType=cred/none
-MpiDefault=none
-StateSaveLocation={directory}
-SlurmctldPidFile={directory}/pid
-SlurmctldLogFile={directory}/log
-TopologyPlugin=topology/tree
-{nodes}
-PartitionName=all Nodes=ALL
-"""
-
-# Its namespaces have only a loopback device, and end with the shell. Slurm resolves with
-# AI_ADDRCONFIG, which finds nothing while 127.0.0.1 is the only address.
-SHOW = """
-ip link set lo up
-ip address add 127.0.0.2/8 dev lo
-slurmctld -D >/dev/null 2>&1 &
-until grep -qs 'Running as primary' log; do kill -0 $! || exit; sleep 0.05; done
-scontrol show topology
-"""
 
 
 def expand(hostlist):
@@ -50,18 +25,9 @@ def expand(hostlist):
 
 def slurm_tree(directory, conf, hosts, warnings=0):
     """By switch: its level, and the hosts below it."""
-    if os.geteuid():
-        pytest.skip("slurmctld in a network namespace needs root")
     (directory / "topology.conf").write_text(conf)
-    (directory / "slurm.conf").write_text(SLURM_CONF.format(
-        host=socket.gethostname().split(".")[0], directory=directory,
-        nodes="\n".join(f"NodeName={host} NodeAddr=127.0.0.1" for host in hosts)))
-    shown = subprocess.run(
-        ["unshare", "--net", "--pid", "--kill-child", "sh", "-ec", SHOW],
-        env={"SLURM_CONF": directory / "slurm.conf", "PATH": "/usr/sbin:/usr/bin:/sbin:/bin"},
-        cwd=directory, capture_output=True, text=True, timeout=120)
-    log = (directory / "log").read_text().replace(str(directory), "")
-    assert not shown.returncode, shown.stderr + log
+    with closing(Slurm(directory, hosts, "TopologyPlugin=topology/tree")) as slurm:
+        shown, log = slurm.run("scontrol", "show", "topology"), slurm.log()
     assert len(re.findall(r"(?i)(error|warning|fatal).*(topology|switch)", log)) == warnings, log
     return {name: (int(level), set(expand(nodes))) for name, level, nodes in re.findall(
         r"^SwitchName=(\S+) Level=(\d+) LinkSpeed=\d+ Nodes=(\S+)", shown.stdout, re.M)}

@@ -30,15 +30,20 @@ install:
 	install -D -m 644 systemd/sysusers.conf $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf
 	$(call put,udev/90-ib-fabric.rules,$(UDEV_DIR)/rules.d)
 	install -D -m 755 -t $(DESTDIR)$(LIBEXEC_DIR) udev/log-event udev/catch-up \
-		slurm/drain-event slurm/drain-node
+		slurm/drain-event slurm/drain-node slurm/drain-unmuted
+	install -m 644 -t $(DESTDIR)$(LIBEXEC_DIR) slurm/node.sh
+	$(call put,slurm/ibfabric-drain-unmuted.service,$(UNIT_DIR))
+	$(call put,slurm/ibfabric-drain-unmuted.timer,$(UNIT_DIR))
 	$(call put,slurm/ibfabric-drain@.service,$(UNIT_DIR))
 	$(call put,slurm/91-ib-fabric-drain.rules,$(DATA_DIR)/slurm)
 	install -D -m 644 -t $(DESTDIR)$(DATA_DIR)/prometheus prometheus/ibfabric.rules.yml
+	install -D -m 644 -t $(DESTDIR)$(DATA_DIR)/grafana grafana/ibfabric.json
 
 uninstall:
 	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-,metrics.service metrics.timer drain@.service)
 	rm -f $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf $(DESTDIR)$(UDEV_DIR)/rules.d/90-ib-fabric.rules
 	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-cables.,service timer)
+	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-drain-unmuted.,service timer)
 	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-keys.,service path)
 	rm -f $(DESTDIR)$(UDEV_DIR)/rules.d/90-ib-fabric-keys.rules
 	rm -rf $(DESTDIR)$(LIBEXEC_DIR) $(DESTDIR)$(DATA_DIR)

@@ -3,6 +3,7 @@
 #include "cmd/amend.h"
 #include "cmd/command.h"
 #include "model/excuse.h"
+#include "model/hosts.h"
 #include "model/mute.h"
 #include "model/panel.h"
 #include "model/place.h"
@@ -16,16 +17,21 @@
 #define MAX_DAYS	90
 #define MAX_REASON	200
 
-enum { OPT_FOR = 256, OPT_REASON, OPT_TEST };
+enum { OPT_FOR = 256, OPT_REASON, OPT_TEST, OPT_ENDED };
 
 static const char *reason;
-static u64 length_ms;
-static bool test;
+static u64 length_ms, since_ms;
+static bool test, ended;
 
 static void option(int val, const char *arg)
 {
 	if (val == OPT_TEST)
 		test = true;
+	else if (val == OPT_ENDED && !parse_when(arg, &since_ms))
+		die("--ended takes an age like 2h or a time like '2026-01-31 14:05', not '%s'",
+		    clean_str(arg));
+	else if (val == OPT_ENDED)
+		ended = true;
 	else if (val == OPT_REASON && strlen(arg) > MAX_REASON)
 		die("--reason may have %d bytes", MAX_REASON);
 	else if (val == OPT_REASON)
@@ -132,14 +138,19 @@ static bool all_muted(const struct node_set *set)
 	return true;
 }
 
+static void require_history(const struct fabric *list)
+{
+	if (list->history.trouble)
+		die("what is muted is not known without the history");
+}
+
 static int look_up(int argc, char **argv)
 {
 	struct fabric *list = fabrics_load(LOAD_PORTS);
 	struct node_set set = nodes_select(list, argc, argv, REFUSE_AMBIGUOUS);
 	bool muted = all_muted(&set);
 
-	if (list->history.trouble)
-		die("what is muted is not known without the history");
+	require_history(list);
 	if (test)
 		print_bool("muted", muted);
 	else
@@ -149,8 +160,52 @@ static int look_up(int argc, char **argv)
 	return muted ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static bool is_left_broken(const struct host *h, const bool *unmuted)
+{
+	for (size_t i = 0; i < h->num_ports; i++) {
+		const struct node *n = h->ports[i]->node;
+
+		if (!n->reachable && unmuted[node_index(n)])
+			return true;
+	}
+	return false;
+}
+
+static int list_left_broken(void)
+{
+	struct fabric *list;
+
+	load_opts.period = (struct period){ since_ms, NEVER_MS };
+	list = fabrics_load(LOAD_PORTS);
+	require_history(list);
+	for_each_fabric(f, list)
+		fabric_require_online(f);
+
+	open_list("hosts");
+	for_each_fabric(f, list) {
+		bool *unmuted = fabric_unmuted_since(f, since_ms);
+		struct hosts hosts = hosts_find(f);
+
+		for_each_host(h, &hosts) {
+			if (!is_left_broken(h, unmuted))
+				continue;
+			print_str(NULL, NULL, h->name);
+			print_text("%s\n", h->name);
+		}
+		hosts_free(&hosts);
+		free(unmuted);
+	}
+	close_list();
+	fabrics_free(list);
+	return EXIT_SUCCESS;
+}
+
 static int run_mute(int argc, char **argv)
 {
+	if (ended && (argc || length_ms || reason || test))
+		die("--ended goes with no nodes and no other option");
+	if (ended)
+		return list_left_broken();
 	if (argc && length_ms && !test)
 		return add_mutes(argc, argv);
 	if (!length_ms && !reason && test == !!argc)
@@ -194,7 +249,7 @@ static int run_unmute(int argc, char **argv)
 
 const struct command cmd_mute = {
 	.name = "mute",
-	.args = "[NODES[:PORT] --for TIME [--reason TEXT] | --test NODES[:PORT]]",
+	.args = "[NODES[:PORT] --for TIME [--reason TEXT] | --test NODES[:PORT] | --ended WHEN]",
 	.summary = "keep planned work out of the verdict, or list what is muted",
 	.help = "Those nodes, their links and what hangs behind them leave 'check', the alerts\n"
 		"and the Slurm drain. Their outages and errors of that time never count. What\n"
@@ -203,7 +258,9 @@ const struct command cmd_mute = {
 		"Options:\n"
 		"      --for TIME     such as 30m, 2h or 1d, from now; it replaces an earlier mute\n"
 		"      --reason TEXT  shown with the mute\n"
-		"      --test         change nothing; exit with 0 if all NODES are muted, else 1\n\n"
+		"      --test         change nothing; exit with 0 if all NODES are muted, else 1\n"
+		"      --ended WHEN   list the hosts with an adapter that is lost, and whose mute\n"
+		"                     has ended since WHEN, an age or a time\n\n"
 		"Examples:\n"
 		"  sudo ibfabric mute 'gpu[01-32]' spine2 --for 2h --reason firmware\n"
 		"  sudo ibfabric mute leaf3:17 --for 20m      one cable\n",
@@ -211,6 +268,7 @@ const struct command cmd_mute = {
 		{ "for", required_argument, NULL, OPT_FOR },
 		{ "reason", required_argument, NULL, OPT_REASON },
 		{ "test", no_argument, NULL, OPT_TEST },
+		{ "ended", required_argument, NULL, OPT_ENDED },
 		{}
 	},
 	.option = option,

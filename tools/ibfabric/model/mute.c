@@ -103,12 +103,14 @@ static bool sees_a_switch(const struct fabric *f)
 	return false;
 }
 
-void fabric_apply_mutes(struct fabric *f)
+/* The present mutes, and those that ended after @since_ms. */
+static void apply_mutes(struct fabric *f, u64 since_ms)
 {
 	bool any = false;
 
 	for_each_excuse(e, f) {
-		if (excuse_mutes_now(e)) {
+		if (excuse_mutes_now(e) || (e->kind == EXCUSE_MUTE && e->period.to_ms > since_ms &&
+					    e->period.from_ms <= now_ms())) {
 			mute_named(f, e);
 			any = true;
 		}
@@ -122,6 +124,33 @@ void fabric_apply_mutes(struct fabric *f)
 		mute_lost(f);
 	for_each_fabric_port(p, f)
 		p->muted |= p->node->muted || (port_cabled(p) && p->peer->node->muted);
+}
+
+void fabric_apply_mutes(struct fabric *f)
+{
+	apply_mutes(f, NEVER_MS);
+}
+
+static void reapply_mutes(struct fabric *f, u64 since_ms)
+{
+	for_each_node(n, f)
+		n->muted = UNMUTED;
+	for_each_fabric_port(p, f)
+		p->muted = false;
+	apply_mutes(f, since_ms);
+}
+
+bool *fabric_unmuted_since(struct fabric *f, u64 since_ms)
+{
+	bool *unmuted = xcalloc(f->num_nodes, sizeof(*unmuted));
+
+	reapply_mutes(f, since_ms);
+	for_each_node(n, f)
+		unmuted[node_index(n)] = n->muted;
+	reapply_mutes(f, NEVER_MS);
+	for_each_node(n, f)
+		unmuted[node_index(n)] &= !n->muted;
+	return unmuted;
 }
 
 void mute_counts_add(struct mute_counts *counts, const struct fabric *f)
