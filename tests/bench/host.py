@@ -108,6 +108,11 @@ class Failslab:
         start, end = self._functions[function]
         self._set({"reject-start": start, "reject-end": end})
 
+    def confine(self, function: str) -> None:
+        """Only allocations below this function of the kernel fail."""
+        start, end = self._functions[function]
+        self._set({"require-start": start, "require-end": end})
+
     def _set(self, settings: dict[str, Any]) -> None:
         for name, value in settings.items():
             self._guest.write(f"/sys/kernel/debug/failslab/{name}", value)

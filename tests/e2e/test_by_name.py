@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from bench import Topology, star, wait_for
+from bench import Topology, star
 from bench.host import Failslab
 
 BOTH = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
@@ -74,10 +74,13 @@ def test_who_keeps_a_name(bench):
     subnet.pull("new")
     assert after_rescan(bench) == {**rest, "host1": "gpu14_mlx5_2"}
     bench.events()
+    untouched = f"stat -c %i {bench.path('by-name/host0_mlx5_0')}"
+    inode = bench.guest.run(untouched).stdout
     assert describe(bench, switch0=b"MF0;leaf4:MQM9701/U1", host1=b"host2 mlx5_0",
                     host2=b"gpu14 mlx5_2") == {
         "switch0": "MF0_leaf4:MQM9701_U1 leaf4", "host0": "host0_mlx5_0", "host1": "host2_mlx5_0",
         "host2": "gpu14_mlx5_2"}
+    assert bench.guest.run(untouched).stdout == inode
     renamed = bench.wait_event("node_renamed", IB_NODE_TYPE="switch")
     assert (renamed["IB_OLD_NAME"], renamed["IB_NODE_NAME"]) == ("leaf3", "leaf4")
 
@@ -156,7 +159,7 @@ def check_rules(before, now, names, alive):
 
 @pytest.mark.slow
 @pytest.mark.kernels("debug")
-@pytest.mark.parametrize("fail_every", [0, 5])
+@pytest.mark.parametrize("fail_every", [0, 3])
 def test_random_renames_and_losses_keep_the_rules(bench, fail_every):
     rng, topology = random.Random(1), star(7)
     names = {f"host{i}": "a" for i in range(1, 7)}
@@ -165,6 +168,8 @@ def test_random_renames_and_losses_keep_the_rules(bench, fail_every):
     subnet = bench.start(topology)
     bench.load_idle(sysfs_detail="nodes")
     alive, before, failslab = set(names), links(bench), Failslab(bench)
+    failslab.confine("sysfs_create_link")
+    failures = 0
     for _ in range(25):
         with subnet.change():
             for node in rng.sample(sorted(names), 3):
@@ -177,12 +182,12 @@ def test_random_renames_and_losses_keep_the_rules(bench, fail_every):
         if fail_every:
             failslab.start(fail_every)
             try:
-                rescan = bench.guest.start_write(bench.path("rescan"), b"1")
-                wait_for(lambda: not rescan.running, "the rescan")
+                bench.rescan()
             finally:
                 failslab.stop()
+            failures += failslab.failed
         now = after_rescan(bench)
-        # Short of memory, one step is several commits, in which a name may have passed on.
+        # Short of memory, a name may be free for a while, and so pass on twice.
         check_rules(now if fail_every else before, now, names, alive)
         before = now
-    assert not fail_every or failslab.failed
+    assert bool(failures) == bool(fail_every)

@@ -1,18 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The drain example as it is installed, against the real slurmctld."""
+"""The drain example and the health check as they are installed, against the real slurmctld."""
 
 import os
+import shutil
 import time
 from contextlib import closing
 
 import pytest
-from bench import REPO, fat_tree
+from bench import REPO, fat_tree, wait_for
 from integration.host import run
 from integration.slurm import PATH, Slurm
 from recorded import HOUR, MINUTE, SECOND, Recorded
 from sanitized import ENVIRONMENT, build
 
 DROPPED = "dropped off the InfiniBand fabric"
+LOST = "CRITICAL: 1 adapter lost: host2 mlx5_0 on leaf1:1"
+OURS = f"ibfabric: {LOST}"
 
 
 @pytest.fixture(scope="module")
@@ -152,3 +155,127 @@ def test_the_hosts_that_a_mute_has_left_broken(fabric):
     assert ended("11d") == []
     for arguments in ["soon"], ["1h", "host1"], ["1h", "--for", "1h"]:
         assert "--ended" in fabric.run("mute", "--ended", *arguments, status=2).stderr
+
+
+class Node:
+    """host2 runs the health check, and the monitor writes the snapshot."""
+
+    def __init__(self, libexec, slurm, fabric, directory):
+        self.program, self.slurm, self.fabric = libexec / "health-check", slurm, fabric
+        self.directory, self.snapshot = directory, directory / "shared fs.json"
+        stand_in(directory / "logger", 'shift 3; echo "$@"')
+
+    def publish(self):
+        self.fabric.record()
+        self.fabric.run("snapshot", "-o", str(self.snapshot))
+
+    def check(self, *settings):
+        """What it logs, and host2's reason afterwards."""
+        config = self.directory / "config"
+        config.write_text("\n".join([f"SNAPSHOT='{self.snapshot}'", f"RUN_DIR={self.directory}/run",
+                                     "FABRIC_HOST=host2.example.org", "BOOT_SECONDS=0", *settings]))
+        done = self.slurm.run(self.program, IBFABRIC_HEALTH_CONFIG=config, SLURMD_NODENAME="host2",
+                              PATH=f"{self.directory}:{PATH}", **self.fabric.env, **ENVIRONMENT,
+                              REPLAY=self.directory / "no module")
+        reasons = self.slurm.reasons()
+        assert set(reasons) <= {"host2"}
+        return done.stdout.removeprefix("host2: ").strip(), reasons.get("host2")
+
+    def judge(self, *settings):
+        self.publish()
+        return self.check(*settings)
+
+
+@pytest.fixture
+def node(libexec, slurm, fabric, tmp_path):
+    return Node(libexec, slurm, fabric, tmp_path)
+
+
+def test_the_health_check_drains_while_the_node_is_broken(node, fabric):
+    fabric.kill("host3", "spine0")
+    assert node.judge() == ("", None)
+    fabric.kill("host2")
+    assert node.judge("BOOT_SECONDS=999999999") == (
+        f"not drained so soon after booting: {LOST}", None)
+    assert node.check() == (f"drained: {LOST}", OURS)
+    assert node.check() == ("", OURS)
+
+    fabric.run("mute", "host2", "--for", "1h")
+    assert node.judge() == ("", OURS), "a mute repairs nothing"
+    fabric.run("unmute", "host2")
+    fabric.revive("host2")
+    fabric.set_width("host2", "1X")
+    assert node.judge() == ("", OURS), "nor is a slow link whole"
+    assert node.check("DRAIN_ON=warning")[1].startswith("ibfabric: WARNING: 1 link below")
+    fabric.set_width("host2", "4X")
+    logged, reason = node.judge()
+    assert logged.startswith("resumed: OK") and not reason
+
+    fabric.set_width("host2", "1X")
+    assert node.judge() == ("", None)
+    fabric.run("mute", "host2", "--for", "1h")
+    fabric.kill("host2")
+    assert node.judge() == ("", None)
+    fabric.wait(HOUR)
+    assert node.judge()[1] == OURS
+
+
+def test_it_leaves_an_admins_word_alone(node, fabric, slurm):
+    for state in "DRAIN", "DOWN":
+        fabric.kill("host2")
+        assert node.judge()[1] == OURS
+        slurm.update("host2", f"State={state}", "Reason=bad DIMM, says ibfabric: no")
+        assert node.check() == ("", "bad DIMM, says ibfabric: no")
+        fabric.revive("host2")
+        assert node.judge() == ("", "bad DIMM, says ibfabric: no")
+        slurm.update("host2", "State=RESUME")
+
+    # This keeps our reason, but the drain is now the reboot's.
+    fabric.kill("host2")
+    node.judge()
+    slurm.run("scontrol", "reboot", "ASAP", "host2")
+    fabric.revive("host2")
+    logged, reason = node.judge()
+    assert not logged and reason
+
+
+@pytest.mark.parametrize("drained", [False, True])
+def test_what_it_cannot_tell_changes_nothing(node, fabric, drained):
+    def is_ignored(cause, *settings):
+        logged, reason = node.check(*settings)
+        assert logged.startswith("not checked: ") and cause in logged
+        assert reason == (OURS if drained else None)
+
+    fabric.kill("host2")
+    if drained:
+        node.judge()
+        fabric.revive("host2")
+    node.publish()
+    whole = node.snapshot.read_bytes()
+    is_ignored("no node matches", "FABRIC_HOST=ost2")
+    is_ignored("sets no SNAPSHOT", "SNAPSHOT=")
+    is_ignored("--max-age", "MAX_AGE=soon")
+    is_ignored("DRAIN_ON", "DRAIN_ON=always")
+    fabric.wait(6 * MINUTE)
+    is_ignored("6 min ago")
+    for content in whole[:len(whole) // 2], b"":
+        node.snapshot.write_bytes(content)
+        is_ignored(node.snapshot.name, "MAX_AGE=1h")
+    node.snapshot.unlink()
+    is_ignored("No such file")
+    os.mkfifo(node.snapshot)
+    is_ignored("not read within 1 s", "TIMEOUT_SECONDS=1")
+
+
+def test_a_reader_that_cannot_be_killed_holds_up_nothing_and_stays_alone(node, libexec, tmp_path):
+    """The stand-in escapes the signal, as a process does that hangs in a file system."""
+    node.program = shutil.copytree(libexec, tmp_path / "libexec/ibfabric") / "health-check"
+    (tmp_path / "bin").mkdir()
+    os.mkfifo(node.snapshot)
+    stand_in(tmp_path / "bin/ibfabric", 'echo CRITICAL; setsid -fw timeout 300 cat "$4"; exit 2')
+    try:
+        assert node.check("TIMEOUT_SECONDS=1")[0].endswith("not read within 1 s")
+        wait_for(lambda: node.check("TIMEOUT_SECONDS=1") == (
+            "not checked: an earlier check is still running", None), "a reader to hang")
+    finally:
+        os.close(os.open(node.snapshot, os.O_RDWR))

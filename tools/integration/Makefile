@@ -30,7 +30,7 @@ install:
 	install -D -m 644 systemd/sysusers.conf $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf
 	$(call put,udev/90-ib-fabric.rules,$(UDEV_DIR)/rules.d)
 	install -D -m 755 -t $(DESTDIR)$(LIBEXEC_DIR) udev/log-event udev/catch-up \
-		slurm/drain-event slurm/drain-node slurm/drain-unmuted
+		slurm/drain-event slurm/drain-node slurm/drain-unmuted slurm/health-check
 	install -m 644 -t $(DESTDIR)$(LIBEXEC_DIR) slurm/node.sh
 	$(call put,slurm/ibfabric-drain-unmuted.service,$(UNIT_DIR))
 	$(call put,slurm/ibfabric-drain-unmuted.timer,$(UNIT_DIR))

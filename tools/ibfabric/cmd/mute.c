@@ -275,6 +275,7 @@ const struct command cmd_mute = {
 	.max_args = INT_MAX,
 	.trouble = 2,
 	.live = true,
+	.snapshot = true,
 	.run = run_mute,
 };
 
