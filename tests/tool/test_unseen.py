@@ -78,6 +78,23 @@ def test_a_live_port_with_no_known_peer(module):
     assert "not seen   what lies past" in text and "all " not in text
 
 
+def test_a_truncated_fabric_is_told_which_limit_it_met(module):
+    module.fabric.update(STATUS="STATUS_TRUNCATED")
+    module.port("leaf0:7")["STATE"] = "PORT_ACTIVE"
+    assert "max_ports=4194304 is the most" in module.run("check", status=1).stdout
+
+    # Of 1,000 LIDs one is in sight. The others may all be switches like these.
+    module.nodes["leaf0"]["LINEAR_FDB_TOP"] = 1000
+    module.port("host0")["LID"] = 7
+    sizes = [len(node.ports) for node in module.topology]
+    fits = int(module.run("check", status=1).stdout.split("max_ports=")[1].split()[0])
+    assert 0 <= fits - sum(sizes) - 999 * max(sizes) < 1024
+
+    module.nodes["leaf0"]["ROUTE"] = bytearray([1] * 63)
+    text = module.run("check", status=1).stdout
+    assert "past 63 hops" in text and "max_ports" not in text
+
+
 def test_a_failure_that_marks_no_port_is_not_hidden_by_one_that_does(module):
     partial(module, 2)
     assert (list(module.findings(1)), unseen(module)) == (["partial"], {"partial": 2})

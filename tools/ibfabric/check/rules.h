@@ -8,6 +8,7 @@
 
 /* False if nothing else can be said about the fabric. */
 bool check_view(struct check *c);
+void check_truncated(struct check *c);
 void check_history(struct check *c);
 void check_nodes(struct check *c);
 void check_firmware(struct check *c);

@@ -28,8 +28,7 @@ bool check_view(struct check *c)
 		return false;
 	}
 	if (f->status == IB_FABRIC_STATUS_TRUNCATED && !c->named)
-		finding_add(c->findings, f, SEV_WARNING, "truncated",
-			    "the fabric goes on past the module's max_ports, or past 63 hops");
+		check_truncated(c);
 	/* No host is to be drained for what may be over. */
 	if (!check_fresh(c, &f->sweep, "link states") && c->named)
 		return false;
