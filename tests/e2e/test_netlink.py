@@ -10,7 +10,7 @@ from bench import fat_tree
 
 pytestmark = pytest.mark.kernels("6.12")
 
-# Dumps the ports, with a rescan after the first buffer; then makes two bad requests.
+# Dumps the ports, with a rescan after the first buffer; then asks for some, and badly.
 CLIENT = """
 import json, socket, struct
 sock = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, 16)
@@ -21,8 +21,8 @@ def attributes(data):
         yield kind, data[4:size]
         data = data[size + 3 & ~3:]
 
-def ask(family, flags, command, kind=None, value=b"", meanwhile=lambda: None):
-    body = bytes([command, 1, 0, 0])
+def ask(family, flags, command, kind=None, value=b"", meanwhile=lambda: None, more=b""):
+    body = bytes([command, 1, 0, 0]) + more
     if kind:
         body += struct.pack("HH", 4 + len(value), kind) + value + bytes(-len(value) % 4)
     sock.send(struct.pack("IHHII", 16 + len(body), family, flags, 0, 0) + body)
@@ -45,8 +45,19 @@ def rescan():
 
 [family] = struct.unpack("H", ask(16, 5, 3, 2, b"ib_fabric\\0")[0][0][1])
 ports, interrupted, error = ask(family, 0x301, 3, 1, struct.pack("I", 0), rescan)
+
+def ids(ports):
+    return [[struct.unpack("Q", port[2])[0], port[3][0]] for port in ports]
+
+def some(value):
+    return ask(family, 0x301, 8, value and 47, value, more=struct.pack("HHI", 8, 1, 0))
+
+first, second = sorted({guid for guid, _ in ids(ports)})[:2]
+wanted = (second, 3), (1, 0), (first, 0), (second, 200), (second, 1)
 print(json.dumps({
-    "ports": [[struct.unpack("Q", port[2])[0], port[3][0]] for port in ports],
+    "ports": ids(ports),
+    "some": ids(some(b"".join(struct.pack("QB7x", *port) for port in wanted))[0]),
+    "bad lists": [some(b"")[2], some(bytes(17))[2]],
     "interrupted": interrupted,
     "errors": [error, ask(family, 0x301, 3, 1, struct.pack("I", 7))[2], ask(family, 0x301, 3)[2]],
 }))
@@ -62,6 +73,9 @@ def test_a_dump_is_flagged_only_when_the_topology_changed_under_it(bench):
         return json.loads(bench.guest.run(["python3", "-IS", "-c", CLIENT]).stdout)
 
     quiet = {"ports": ports, "interrupted": False, "errors": [0, errno.ENODEV, errno.EINVAL]}
+    first, second = (bench.topology[name].guid for name in ("spine0", "spine1"))
+    quiet |= {"some": [[second, 3], *([first, number] for number in range(25)), [second, 1]],
+              "bad lists": [errno.EINVAL] * 2}
     assert dump() == quiet
     for change in (lambda: subnet.pull("host3"), lambda: subnet.set_rate("host2", "1X", "SDR"),
                    subnet.move_lids):

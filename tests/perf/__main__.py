@@ -7,11 +7,11 @@ from pathlib import Path
 
 from bench import REAL_FABRICS, BenchError, Topology, TopologyError, fat_tree, load_topology
 
-from . import cabling, history, host, rig, scale, series
+from . import cabling, history, host, hosts, rig, scale, series
 from .compare import ROWS, Comparison
 from .report import Report
 
-ON_HOST = "history", "cabling", "series"
+ON_HOST = "history", "cabling", "series", "hosts"
 OTHER_ROWS = "scale", *ON_HOST
 FAT_TREE = "fat-tree"
 DGX = REAL_FABRICS / "dgx-ndr.topo"
@@ -66,6 +66,9 @@ def main() -> int:
     if "series" in arguments.rows:
         host.build()
         series.run(report)
+    if "hosts" in arguments.rows:
+        host.build()
+        hosts.run(report)
     if rows or "scale" in arguments.rows:
         print(f"Linux {arguments.kernel} under emulation, {rig.LATENCY * 1000:g} ms added to each "
               f"reply, medians of {report.runs}. A fabric takes some minutes.")

@@ -18,12 +18,13 @@ a,3,b,2,HDR
 a,4,b,1,
 a,5,,,
 """
+SNAPSHOT = (CASES / "snapshot-v1.json").read_text()
 
 
 @pytest.mark.parametrize("target, seed, runs", [
     ("topofile", SMALL, 10000), ("namemap", NAME_MAP, 30000), ("baseline", BASELINE, 20000),
-    ("planfile", PLAN, 5000),
-], ids=["topofile", "namemap", "baseline", "planfile"])
+    ("planfile", PLAN, 5000), ("snapshot", SNAPSHOT, 600),
+], ids=["topofile", "namemap", "baseline", "planfile", "snapshot"])
 def test_a_parser_survives_fuzzing(tmp_path, target, seed, runs):
     build("all")
     (tmp_path / "seed").write_text(seed)
@@ -31,9 +32,10 @@ def test_a_parser_survives_fuzzing(tmp_path, target, seed, runs):
         dump(fat_tree(hosts_per_leaf=1), tmp_path / "tree")
         for case in "ports-format.txt", "timeout-at-top.topo":
             shutil.copy(CASES / case, tmp_path)
-    result = subprocess.run([BUILD / f"fuzz-{target}", "-seed=1", f"-runs={runs}", "-max_len=2048",
-                             "-close_fd_mask=1", "."], cwd=tmp_path, capture_output=True,
-                            text=True, errors="replace", timeout=600)
+    result = subprocess.run([BUILD / f"fuzz-{target}", "-seed=1", f"-runs={runs}",
+                             f"-max_len={max(2048, 2 * len(seed))}", "-close_fd_mask=1", "."],
+                            cwd=tmp_path, capture_output=True, text=True, errors="replace",
+                            timeout=600)
     assert result.returncode == 0, result.stderr[-4000:]
     first, *_, last = map(int, re.findall(r"cov: (\d+)", result.stderr))
     assert last > first, "the fuzzer found no path that the seed had not"
