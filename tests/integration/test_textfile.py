@@ -96,7 +96,7 @@ def test_a_failed_run_leaves_the_old_file_whole(ibfabric, tmp_path, fault, messa
 @pytest.mark.parametrize("arguments, message", [
     ("-o {}/pipe", "not a regular file"), ("-o {}", "not a regular file"),
     ("-o {}/no/ib.prom", "No such file"), ("--output=", "needs a file name"),
-    ("--detail most", "full, compact or links"), ("--json", "Prometheus text")])
+    ("--detail most", "compact, links or summary"), ("--json", "Prometheus text")])
 def test_bad_arguments(ibfabric, tmp_path, arguments, message):
     os.mkfifo(tmp_path / "pipe")
     done = run(ibfabric, "metrics", "--from", one_link(tmp_path),

@@ -5,6 +5,7 @@
 #include "out/metrics.h"
 #include "out/print.h"
 #include "out/prometheus.h"
+#include "util/outfile.h"
 
 static const char *output;
 static enum detail detail = DETAIL_FULL;
@@ -21,9 +22,7 @@ static void option(int val, const char *arg)
 		return;
 	}
 	if (val == 'o') {
-		if (!*arg)
-			die("--output needs a file name");
-		output = strcmp(arg, "-") ? arg : NULL;
+		output = outfile_option(arg);
 		return;
 	}
 	for (detail = 0; detail < ARRAY_SIZE(details); detail++) {
@@ -58,7 +57,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 		die("the first sweep of %s is still running; try again in a moment", list->name);
 
 	selection = selection_new(list, detail != DETAIL_LINKS);
-	text_open(output);
+	outfile_begin(output);
 	if (detail == DETAIL_SUMMARY)
 		metrics_summary(selection);
 	else
@@ -66,7 +65,8 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	metrics_suspects(selection);
 	metrics_fabrics(list, selection->failures);
 	metrics_findings(verdict.findings);
-	text_close();
+	text_flush();
+	outfile_end();
 	selection_free(selection);
 	verdict_free(&verdict);
 	return 0;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
 #include "model/hosts.h"
 #include "model/lookup.h"
 #include "model/tiers.h"
@@ -14,14 +16,19 @@ struct named_port {
 
 static const char *adapter_name(const struct node *n)
 {
-	const char *rest = n->name + strcspn(n->name, " ");
+	const char *rest = strchrnul(n->name, ' ');
 
-	return rest + strspn(rest, " ");
+	while (*rest == ' ')
+		rest++;
+	return rest;
 }
 
 int adapter_cmp(const struct port *a, const struct port *b)
 {
-	return strverscmp(adapter_name(a->node), adapter_name(b->node)) ?: a->num - b->num;
+	const char *x = adapter_name(a->node), *y = adapter_name(b->node);
+
+	/* They are mostly equal, which strcmp() tells far sooner. */
+	return strcmp(x, y) ? strverscmp(x, y) : a->num - b->num;
 }
 
 const char *adapter_str(const struct port *p)
@@ -35,10 +42,14 @@ const char *adapter_str(const struct port *p)
 
 static char *short_name(const struct node *n)
 {
-	const char *name = host_str(n->name);
-	bool is_address = !name[strspn(name, DIGITS ".")];
+	char *name = is_managed(n->name) ? xstrdup(host_str(n->name)) :
+		     must(strndup(n->name, strchrnul(n->name, ' ') - n->name));
+	char *dot = strchr(name, '.');
 
-	return must(strndup(name, strcspn(name, is_address || *name == '.' ? "" : ".")));
+	/* An address has no domain. */
+	if (dot && dot > name && name[strspn(name, DIGITS ".")])
+		*dot = '\0';
+	return name;
 }
 
 /* Of ports with one name, the reachable come first, and then by their switches. */
@@ -123,7 +134,7 @@ bool host_has_default_name(const struct host *h)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcasecmp(h->name, names[i]))
+		if (tolower((u8)*h->name) == *names[i] && !strcasecmp(h->name, names[i]))
 			return true;
 	}
 	return false;

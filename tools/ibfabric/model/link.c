@@ -54,11 +54,18 @@ static double bits(struct rate rate)
 	return data_rate(rate.width, rate.speed);
 }
 
+static bool same_rate(struct rate a, struct rate b)
+{
+	return a.width == b.width && a.speed == b.speed;
+}
+
 struct rate link_rate(const struct port *p)
 {
 	const struct port *q = far_end(p);
 	struct rate a = { p->width, p->speed }, b = { q->width, q->speed };
 
+	if (same_rate(a, b))
+		return a;
 	return bits(b) && (!bits(a) || bits(b) < bits(a)) ? b : a;
 }
 
@@ -67,11 +74,6 @@ static u8 best(unsigned int mask, u8 active)
 {
 	mask &= ~BIT(IB_FABRIC_SPEED_UNKNOWN);
 	return mask ? MAX(31 - __builtin_clz(mask), active) : active;
-}
-
-static bool same_rate(struct rate a, struct rate b)
-{
-	return a.width == b.width && a.speed == b.speed;
 }
 
 enum { NO_KIND = -1, TO_END_NODE, TO_SWITCH };

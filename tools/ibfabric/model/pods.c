@@ -14,10 +14,11 @@ static void join_twins(const struct tiers *t, const struct node *n, const unsign
 			continue;
 		for_each_neighbour(down, t, up->node) {
 			size_t other = node_index(down->node);
+			unsigned int half = MAX(uplinks[self], uplinks[other]) / 2;
+			bool joined = shared[other] > half;
 
 			shared[other] += MIN(up->cables, down->cables);
-			if (right_above(t, up->node, down->node) &&
-			    shared[other] * 2 > MAX(uplinks[self], uplinks[other]))
+			if (!joined && shared[other] > half && right_above(t, up->node, down->node))
 				sets_join(twins, self, other);
 		}
 	}

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Prometheus's text format, written to standard output or atomically to a file. */
-#include <errno.h>
-#include <signal.h>
-#include <sys/stat.h>
+/* Prometheus's text format, written to standard output. */
+#include <endian.h>
 #include <unistd.h>
 
 #include "out/prometheus.h"
@@ -12,90 +10,21 @@
 
 static char buffer[FLUSH_AT + MAX_SAMPLE];
 static char *end = buffer;
-static int fd = STDOUT_FILENO;
-static char *target, *temporary;
 
-static char family_name[128];
+static char family_name[80];
 static size_t family_len;
 static const char *family_help;		/* NULL once it is written */
 
-static __noreturn void die_writing(void)
-{
-	die("cannot write %s: %s", target ? clean_str(target) : "the output", strerror(errno));
-}
-
-static void flush(void)
+void text_flush(void)
 {
 	for (char *p = buffer; p < end;) {
-		ssize_t n = write(fd, p, end - p);
+		ssize_t n = write(STDOUT_FILENO, p, end - p);
 
 		if (n < 0)
-			die_writing();
+			die("cannot write the output: %m");
 		p += n;
 	}
 	end = buffer;
-}
-
-static void remove_temporary(void)
-{
-	if (temporary)
-		unlink(temporary);
-}
-
-static void on_signal(int sig)
-{
-	remove_temporary();
-	signal(sig, SIG_DFL);
-	raise(sig);
-}
-
-void text_open(const char *path)
-{
-	mode_t mask = umask(0);
-	struct stat st;
-	char *name;
-
-	umask(mask);
-	if (!path)
-		return;
-
-	/* Replace what a symbolic link leads to, and never a device. */
-	target = realpath(path, NULL) ?: xstrdup(path);
-	if (stat(target, &st))
-		st.st_mode = 0666 & ~mask;
-	else if (!S_ISREG(st.st_mode))
-		die("%s is not a regular file; give --output a file name such as ibfabric.prom",
-		    clean_str(path));
-
-	atexit(remove_temporary);
-	signal(SIGHUP, on_signal);
-	signal(SIGINT, on_signal);
-	signal(SIGTERM, on_signal);
-	signal(SIGXFSZ, SIG_IGN);
-
-	/* node_exporter reads only names that end in .prom. */
-	name = xasprintf("%s.XXXXXX", target);
-	fd = mkstemp(name);
-	if (fd < 0)
-		die("cannot create a file in the directory of %s: %s", clean_str(target),
-		    strerror(errno));
-	temporary = name;
-	if (fchmod(fd, st.st_mode & 0777))
-		die_writing();
-}
-
-void text_close(void)
-{
-	char *name = temporary;
-
-	flush();
-	if (!name)
-		return;
-	if (fsync(fd) || close(fd) || rename(name, target))
-		die_writing();
-	temporary = NULL;
-	free(name);
-	free(target);
 }
 
 void family(const char *name, const char *help)
@@ -104,12 +33,10 @@ void family(const char *name, const char *help)
 	family_help = help;
 }
 
-char *sample_begin(void)
+static __attribute__((__noinline__)) void make_ready(void)
 {
-	char *p;
-
 	if (end - buffer >= FLUSH_AT)
-		flush();
+		text_flush();
 	if (family_help) {
 		bool counter = !strcmp(family_name + family_len - strlen("_total"), "_total");
 
@@ -117,15 +44,28 @@ char *sample_begin(void)
 			       family_name, counter ? "counter" : "gauge");
 		family_help = NULL;
 	}
-	p = mempcpy(end, family_name, family_len);
-	*p++ = '{';
-	return p;
+}
+
+char *sample_begin(void)
+{
+	if (family_help || end - buffer >= FLUSH_AT)
+		make_ready();
+	/* A copy of fixed size takes no call. */
+	memcpy(end, family_name, sizeof(family_name));
+	end[family_len] = '{';
+	return end + family_len + 1;
 }
 
 void sample_end(char *p, u64 value)
 {
-	end = put_u64(put_text(p, "} "), value);
-	*end++ = '\n';
+	p = put_text(p, "} ");
+	/* Most samples are error counters that stand at 0. */
+	if (value < 10)
+		*p++ = '0' + value;
+	else
+		p = put_u64(p, value);
+	*p = '\n';
+	end = p + 1;
 }
 
 /* The sample is @value / 10^@decimals. */
@@ -157,12 +97,22 @@ void sample_end_times4(char *p, u64 value)
 	*end++ = '\n';
 }
 
+/* All eight digits at once: each nibble is spread to a byte, and those above 9 become letters. */
+static char *put_hex32(char *p, u32 value)
+{
+	const u64 ones = 0x0101010101010101;
+	u64 x = value;
+
+	x = (x | x << 16) & 0x0000ffff0000ffff;
+	x = (x | x << 8) & 0x00ff00ff00ff00ff;
+	x = (x | x << 4) & 0x0f * ones;
+	x = htobe64(x + '0' * ones + ((x + 6 * ones) >> 4 & ones) * ('a' - '9' - 1));
+	return mempcpy(p, &x, sizeof(x));
+}
+
 char *put_guid(char *p, u64 guid)
 {
-	p = put_text(p, "0x");
-	for (int shift = 60; shift >= 0; shift -= 4)
-		*p++ = "0123456789abcdef"[guid >> shift & 0xf];
-	return p;
+	return put_hex32(put_hex32(put_text(p, "0x"), guid >> 32), guid);
 }
 
 /* Clean text has no newline to escape. */
@@ -173,10 +123,12 @@ char *put_escaped(char *p, const char *clean)
 	/* Half a UTF-8 character would cost the whole file. */
 	while (len && (clean[len] & 0xc0) == 0x80)
 		len--;
-	for (size_t i = 0; i < len; i++) {
-		if (clean[i] == '"' || clean[i] == '\\')
+	for (const char *stop = clean + len; clean < stop; clean++) {
+		char c = *clean;
+
+		if (c == '"' || c == '\\')
 			*p++ = '\\';
-		*p++ = clean[i];
+		*p++ = c;
 	}
 	return p;
 }

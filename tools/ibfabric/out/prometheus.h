@@ -16,9 +16,6 @@
 #define MAX_LABEL_VALUE	512		/* bytes; more than any name has */
 #define MAX_LABELS	(6 * MAX_LABEL_VALUE + 512)	/* three put_escaped(), and more */
 
-void text_open(const char *path);	/* NULL: standard output */
-void text_close(void);			/* only now is @path replaced */
-
 /*
  * Start the family "infiniband_<name>", a counter if the name ends in _total.
  * One that gets no sample is left out. @help must live until the next family.
@@ -31,6 +28,7 @@ void sample_end(char *p, u64 value);
 void sample_end_scaled(char *p, u64 value, unsigned int decimals);
 void sample_end_real(char *p, double value);
 void sample_end_times4(char *p, u64 value);
+void text_flush(void);		/* after the last sample */
 
 char *put_guid(char *p, u64 guid);
 char *put_escaped(char *p, const char *clean);

@@ -244,16 +244,23 @@ const char *since_str(u64 unix_s)
 
 char *put_u64(char *p, u64 value)
 {
-	char digits[20];
-	unsigned int n = 0;
+	char *end = p + 1;
 
-	do {
-		digits[n++] = '0' + value % 10;
-		value /= 10;
-	} while (value);
-	while (n)
-		*p++ = digits[--n];
-	return p;
+	/* Four digits at a time: `metrics` prints millions of long numbers. */
+	if (value >= 10000) {
+		u32 high = value % 10000 / 100, low = value % 10000 - high * 100;
+
+		p = put_u64(p, value / 10000);
+		*p++ = '0' + high / 10;
+		*p++ = '0' + high % 10;
+		*p++ = '0' + low / 10;
+		*p++ = '0' + low % 10;
+		return p;
+	}
+	end += (value >= 10) + (value >= 100) + (value >= 1000);
+	for (char *digit = end; digit > p; value /= 10)
+		*--digit = '0' + value % 10;
+	return end;
 }
 
 const char *count_str(u64 n, const char *noun)
