@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034
 # What drain-node and health-check ask of Slurm.
 
 # Sets $state and $reason. Both are empty unless a node has exactly this name:
@@ -19,5 +19,5 @@ is_out_of_service() {
 	case $state in
 	drain* | down* | fail* | inval* | reboot* | power* | *[~%!#@^]) return 0 ;;
 	esac
-	[ "$reason" != none ]
+	return 1
 }
