@@ -69,7 +69,7 @@ fi
 %preun
 if [ "$1" -eq 0 ]; then
     set -- ibfabric-metrics.timer ibfabric-cables.timer ibfabric-keys.path \
-        ibfabric-drain-unmuted.timer
+        ibfabric-drain-unmuted.timer ibfabric-snapshot.timer
     systemctl --no-reload disable "$@" || :
     [ ! -d /run/systemd/system ] || systemctl stop "$@" || :
 fi

@@ -104,6 +104,8 @@ def test_rules_and_units_go_where_they_are_read(tmp_path, prefix, udev, units_in
         stage / rules_in / "lib/udev/rules.d/90-ib-fabric.rules").read_text()
     assert {f"{units_in}/lib/systemd/system/ibfabric-metrics.timer",
             f"{units_in}/lib/systemd/system/ibfabric-cables.timer",
+            f"{units_in}/lib/systemd/system/ibfabric-snapshot.timer",
+            f"{units_in}/lib/systemd/system/ibfabric-drain-unmuted.timer",
             f"{units_in}/lib/systemd/system/ibfabric-keys.path",
             f"{rules_in}/lib/udev/rules.d/90-ib-fabric-keys.rules",
             f"{units_in}/lib/sysusers.d/ibfabric.conf"} <= files_under(stage)

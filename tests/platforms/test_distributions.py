@@ -18,7 +18,8 @@ from integration.host import VERSION, copy_source, run
 OLD_COMMIT, OLD_VERSION = "4d759ee", "0.1.0"
 TIMER = "ibfabric-metrics.timer"
 OLD_UNITS = [TIMER, "ibfabric-metrics.service"]
-UNITS = [*OLD_UNITS, "ibfabric-keys.path", "ibfabric-keys.service", "ibfabric-cables.timer"]
+UNITS = [*OLD_UNITS, "ibfabric-keys.path", "ibfabric-keys.service", "ibfabric-cables.timer",
+         "ibfabric-snapshot.timer", "ibfabric-drain-unmuted.timer"]
 # Debian 11 stands in for Ubuntu 22.04: both have dh_dkms inside DKMS 2.8, and no systemd-dev.
 SUITES = ["bullseye", "bookworm", "trixie"]
 

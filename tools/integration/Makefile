@@ -12,6 +12,7 @@ UDEV_DIR ?= $(UDEV_PREFIX)/lib/udev
 SYSUSERS_DIR ?= $(SYSTEMD_PREFIX)/lib/sysusers.d
 LIBEXEC_DIR := $(PREFIX)/libexec/ibfabric
 DATA_DIR := $(PREFIX)/share/ibfabric
+UNITS := $(wildcard */*.service */*.timer */*.path)
 
 # $(call put,file,directory) installs a file that names other installed files.
 put = install -d $(DESTDIR)$(2) && sed 's|@PREFIX@|$(PREFIX)|g' $(1) >$(DESTDIR)$(2)/$(notdir $(1)) \
@@ -20,30 +21,19 @@ put = install -d $(DESTDIR)$(2) && sed 's|@PREFIX@|$(PREFIX)|g' $(1) >$(DESTDIR)
 .PHONY: install uninstall
 
 install:
-	$(call put,systemd/ibfabric-metrics.service,$(UNIT_DIR))
-	$(call put,systemd/ibfabric-metrics.timer,$(UNIT_DIR))
-	$(call put,systemd/ibfabric-cables.service,$(UNIT_DIR))
-	$(call put,systemd/ibfabric-cables.timer,$(UNIT_DIR))
-	$(call put,systemd/ibfabric-keys.service,$(UNIT_DIR))
-	$(call put,systemd/ibfabric-keys.path,$(UNIT_DIR))
+	$(foreach unit,$(UNITS),$(call put,$(unit),$(UNIT_DIR)) &&) true
 	$(call put,udev/90-ib-fabric-keys.rules,$(UDEV_DIR)/rules.d)
 	install -D -m 644 systemd/sysusers.conf $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf
 	$(call put,udev/90-ib-fabric.rules,$(UDEV_DIR)/rules.d)
 	install -D -m 755 -t $(DESTDIR)$(LIBEXEC_DIR) udev/log-event udev/catch-up \
 		slurm/drain-event slurm/drain-node slurm/drain-unmuted slurm/health-check
 	install -m 644 -t $(DESTDIR)$(LIBEXEC_DIR) slurm/node.sh
-	$(call put,slurm/ibfabric-drain-unmuted.service,$(UNIT_DIR))
-	$(call put,slurm/ibfabric-drain-unmuted.timer,$(UNIT_DIR))
-	$(call put,slurm/ibfabric-drain@.service,$(UNIT_DIR))
 	$(call put,slurm/91-ib-fabric-drain.rules,$(DATA_DIR)/slurm)
 	install -D -m 644 -t $(DESTDIR)$(DATA_DIR)/prometheus prometheus/ibfabric.rules.yml
 	install -D -m 644 -t $(DESTDIR)$(DATA_DIR)/grafana grafana/ibfabric.json
 
 uninstall:
-	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-,metrics.service metrics.timer drain@.service)
+	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/,$(notdir $(UNITS)))
 	rm -f $(DESTDIR)$(SYSUSERS_DIR)/ibfabric.conf $(DESTDIR)$(UDEV_DIR)/rules.d/90-ib-fabric.rules
-	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-cables.,service timer)
-	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-drain-unmuted.,service timer)
-	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/ibfabric-keys.,service path)
 	rm -f $(DESTDIR)$(UDEV_DIR)/rules.d/90-ib-fabric-keys.rules
 	rm -rf $(DESTDIR)$(LIBEXEC_DIR) $(DESTDIR)$(DATA_DIR)
