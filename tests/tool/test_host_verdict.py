@@ -5,7 +5,7 @@ import os
 import random
 
 import pytest
-from bench import fat_tree
+from bench import Topology, fat_tree
 from bench.designs import with_rails
 from sanitized import CASES, ibfabric
 from tool.recorded import HOUR, MINUTE, Recorded
@@ -135,6 +135,20 @@ def test_only_the_ports_near_a_host_are_sent(arguments):
     assert both_ways(fabric, *arguments) == 2 * (leaf + 3 + 2)
 
 
+def test_the_part_has_the_planes_of_the_hosts_siblings():
+    """With two planes of four, host0 is told from a whole one only by host1's other chips."""
+    topology = Topology(speed="XDR", width="1X")
+    chips = [topology.switch(f"chip{i}", 8) for i in range(4)]
+    for name, planes in ("host0", 2), ("host1", 4):
+        host = topology.ca(name, 4)
+        for number in range(1, planes + 1):
+            host[number].guid = host.guid
+            topology.link(chips[number - 1], host[number])
+    fabric = Recorded(topology)
+    assert both_ways(fabric, "check", "host0")
+    assert "its cable has 2 of 4 planes" in fabric.run("check", "host0", status=1).stdout
+
+
 def upset(fabric, chance):
     alive = [node for node in fabric.topology if node not in fabric._dead]
     node = chance.choice([node for node in alive if not node.is_switch])
@@ -152,9 +166,8 @@ def upset(fabric, chance):
         lambda: fabric.nodes[name].update(DESC=b"MT4123 ConnectX6 Mellanox Technologies"),
         lambda: fabric.run("mute", hex(chance.choice([node, switch]).guid), "--for", "9h"),
         lambda: (fabric.kill(name), fabric.run("forget", hex(node.guid))),
-        lambda: fabric.lose(switch.name, *(p.peer.node.name for p in switch.cabled()
-                                           if p.peer.node.name in fabric.nodes
-                                           and not p.peer.node.is_switch)),
+        lambda: fabric.kill(*(n.name for n in alive if n.cabled()[0].peer.node is switch
+                              and not n.is_switch), switch.name),
         fabric.reload,
     ])()
     fabric.record()

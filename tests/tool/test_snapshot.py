@@ -60,7 +60,7 @@ def elsewhere(path, *arguments, status=0):
 @pytest.mark.parametrize("command, status", [
     ("status --json", 0), ("nodes --json", 0), ("links", 0), ("links --flapping --json", 0),
     ("port * --json", 0), ("port host5", 0), ("errors --json", 0), ("errors --since 1h", 0),
-    ("top --json", 0), ("events --json", 0), ("events host1", 0), ("topology --csv", 0),
+    ("top --json", 0), ("events --json", 0), ("events host1", 0), ("topology", 0),
     ("check --all", 1), ("check --design --json", 1), ("check host1", 2), ("check host4", 1),
     ("metrics", 0), ("metrics --detail summary", 0), ("chassis", 0),
 ])

@@ -121,14 +121,14 @@ void fabric_count(struct fabric *f)
 		f->link_count += port_leads(p);
 }
 
-static int guid_to_node(const void *guid, const void *node)
-{
-	return cmp_u64(*(const u64 *)guid, ((const struct node *)node)->guid);
-}
-
+/* Each port asks twice, so this does without the calls of bsearch(). */
 struct node *fabric_node(const struct fabric *f, u64 guid)
 {
-	return search(&guid, f->nodes, f->num_nodes, sizeof(*f->nodes), guid_to_node);
+	struct node *n = f->nodes;
+
+	for (size_t count = f->num_nodes; count > 1; count -= count / 2)
+		n += n[count / 2].guid <= guid ? count / 2 : 0;
+	return f->num_nodes && n->guid == guid ? n : NULL;
 }
 
 struct port *node_port(const struct node *n, unsigned int num)

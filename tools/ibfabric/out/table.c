@@ -25,11 +25,19 @@ struct column {
 	bool filled;
 };
 
+/* Every row asks for the same columns, by the same constant strings. */
+struct answer {
+	const char *name;
+	const struct column *left;
+	struct column *column;
+};
+
 struct table {
+	struct answer answers[61];
 	struct column *columns;
 	unsigned int num_columns;
 	struct row *rows;
-	size_t num_rows;
+	size_t num_rows, longest_row;	/* in bytes */
 };
 
 static struct table current;
@@ -58,6 +66,7 @@ static void add_column(const char *heading)
 {
 	bool right = *heading == '>';
 
+	memset(current.answers, 0, sizeof(current.answers));
 	*array_push(current.columns, current.num_columns) =
 		(struct column){ .heading = heading + right, .right = right };
 }
@@ -80,15 +89,25 @@ void table_add_column(const char *heading)
 		add_column(heading);
 }
 
-struct column *table_column(const char *name, const struct column *left)
+static struct column *find_column(const char *name, const struct column *left)
 {
 	for (size_t i = left ? left - current.columns + 1 : 0; i < current.num_columns; i++) {
 		struct column *c = &current.columns[i];
 
-		if (c->heading == name || (*c->heading == *name && !strcmp(c->heading, name)))
+		if (!strcmp(c->heading, name))
 			return c;
 	}
 	return NULL;
+}
+
+struct column *table_column(const char *name, const struct column *left)
+{
+	struct answer *a = &current.answers[((uintptr_t)name + (uintptr_t)left) %
+					    ARRAY_SIZE(current.answers)];
+
+	if (a->name != name || a->left != left)
+		*a = (struct answer){ name, left, find_column(name, left) };
+	return a->column;
 }
 
 void column_put(struct column *column, const char *text)
@@ -115,6 +134,7 @@ void table_end_row(enum colour colour)
 	for_each_column(c, &current)
 		size += c->len + 1;
 	at = xcalloc(size, 1);
+	current.longest_row = MAX(current.longest_row, size);
 	*array_push(current.rows, current.num_rows) = (struct row){ colour, at };
 	for_each_column(c, &current) {
 		size_t width = c->len ? text_width(c->text) : 0;
@@ -166,26 +186,41 @@ static void print_to_terminal(const struct table *t)
 }
 
 /* With no @cells, the headings. Spaces wait for text, so that no line ends in them. */
-static void print_plain_line(const struct table *t, const char *cells)
+static void print_plain_line(const struct table *t, const char *cells, char *line)
 {
 	size_t spaces = 0;
+	char *end = line;
 
-	for (unsigned int i = 0; i < t->num_columns; i++) {
-		const char *text = cells ?: t->columns[i].heading;
-		size_t padding;
+	for_each_column(c, t) {
+		const char *text = cells ?: c->heading;
+		size_t padding = c->width ? c->width - text_width(text) : 0;
 
-		if (cells)
-			cells += strlen(cells) + 1;
-		if (!t->columns[i].width)
-			continue;
-		padding = t->columns[i].width - text_width(text);
-		spaces += t->columns[i].right ? padding : 0;
-		for (; spaces && *text; spaces--)
-			putchar_unlocked(' ');
-		fputs_unlocked(text, stdout);
-		spaces += (t->columns[i].right ? 0 : padding) + strlen(GAP);
+		spaces += c->right ? padding : 0;
+		if (c->width && *text) {
+			end = (char *)memset(end, ' ', spaces) + spaces;
+			for (spaces = 0; *text; text++)
+				*end++ = *text;
+		}
+		spaces += c->width ? (c->right ? 0 : padding) + strlen(GAP) : 0;
+		/* Even a column of no width may have text, such as a lone accent. */
+		cells = cells ? text + (*text ? strlen(text) : 0) + 1 : NULL;
 	}
-	putchar_unlocked('\n');
+	*end++ = '\n';
+	fwrite_unlocked(line, 1, end - line, stdout);
+}
+
+static void print_plain(const struct table *t)
+{
+	size_t size = t->longest_row + 1;
+	char *line;
+
+	for_each_column(c, t)
+		size += c->width + strlen(GAP);
+	line = xcalloc(size, 1);
+	print_plain_line(t, NULL, line);
+	for (size_t r = 0; r < t->num_rows; r++)
+		print_plain_line(t, t->rows[r].text, line);
+	free(line);
 }
 
 static void table_free(struct table *t)
@@ -204,13 +239,10 @@ void table_print(void)
 	struct table *t = &current;
 
 	/* A pipe needs no fitting, and libsmartcols costs more than all else that `links` does. */
-	if (t->num_rows && isatty(STDOUT_FILENO)) {
+	if (t->num_rows && isatty(STDOUT_FILENO))
 		print_to_terminal(t);
-	} else if (t->num_rows) {
-		print_plain_line(t, NULL);
-		for (size_t r = 0; r < t->num_rows; r++)
-			print_plain_line(t, t->rows[r].text);
-	}
+	else if (t->num_rows)
+		print_plain(t);
 	table_free(t);
 }
 

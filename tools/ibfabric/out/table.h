@@ -17,7 +17,7 @@ void table_add_column(const char *heading);	/* unless it is there */
 
 struct column;
 
-/* The first of that name to the right of @left, which may be NULL. NULL if there is none. */
+/* The first of that constant name to the right of @left, which may be NULL; or NULL. */
 struct column *table_column(const char *name, const struct column *left);
 /* Add clean text to the cell in the present row. Either may be NULL. */
 void column_put(struct column *column, const char *text);

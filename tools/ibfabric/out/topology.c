@@ -47,7 +47,7 @@ static const char *port_rate_str(const struct port *p, const char *gap)
 
 void topology_print_header(const struct fabric *f)
 {
-	time_t now = time(NULL);
+	time_t now = now_ms() / 1000;
 
 	printf("#\n# Topology file: generated on %s#\n", ctime(&now));
 	printf("# Initiated from node %016" PRIx64 " port %016" PRIx64 "\n", f->node_guid,

@@ -5,52 +5,89 @@
 #include "model/fields.h"
 #include "source/decode.h"
 
+#define MAX_ATTRS 128
+
+/* With a constant size, memcpy() is one instruction and not a call. */
+static void copy_number(void *member, const void *payload, int size)
+{
+	if (size == sizeof(u8))
+		memcpy(member, payload, sizeof(u8));
+	else if (size == sizeof(u16))
+		memcpy(member, payload, sizeof(u16));
+	else if (size == sizeof(u32))
+		memcpy(member, payload, sizeof(u32));
+	else
+		memcpy(member, payload, sizeof(u64));
+}
+
 static void copy_field(const struct field *field, const struct nlattr *attr, void *member)
 {
 	const void *payload = (const char *)attr + NLA_HDRLEN;
 	int len = attr->nla_len - NLA_HDRLEN;
 
 	if (field->type == FIELD_NUMBER && len == field->size)
-		memcpy(member, payload, len);
+		copy_number(member, payload, len);
 	else if (field->type == FIELD_STRING)
 		memcpy(member, payload, MIN(len, field->size - 1));
 	else if (field->type == FIELD_FLAG)
 		*(bool *)member = true;
 }
 
-/* Leave each attribute below @num_attrs in @attrs, and copy those of @fields to @object. */
-static void decode(const struct nlmsghdr *nlh, const struct fields *fields, void *object,
-		   const struct nlattr **attrs, size_t num_attrs)
-{
-	const char *at = mnl_nlmsg_get_payload_offset(nlh, GENL_HDRLEN);
-	const char *end = mnl_nlmsg_get_payload_tail(nlh);
+/* The attributes of the last message of one kind. Those with a member are not kept. */
+struct message {
+	const struct fields *fields;
+	const struct field *by_attr[MAX_ATTRS];
+	const struct nlattr *attrs[MAX_ATTRS];
+	size_t num_attrs;
+};
 
+static_assert(__IB_FABRIC_A_MAX <= MAX_ATTRS && __IB_FABRIC_PORT_A_MAX <= MAX_ATTRS,
+	      "the largest sets of attributes must fit");
+
+/* Copies the attributes that have members to @object, and returns the others by type. */
+static const struct nlattr **decode(const struct nlmsghdr *nlh, struct message *m, void *object)
+{
+	const char *at = (const char *)nlh + NLMSG_HDRLEN + GENL_HDRLEN;
+	const char *end = (const char *)nlh + NLMSG_ALIGN(nlh->nlmsg_len);
+
+	if (!m->num_attrs) {
+		for_each_field(field, m->fields) {
+			m->by_attr[field->attr] = field->type == FIELD_OTHER ? NULL : field;
+			m->num_attrs = MAX(m->num_attrs, field->attr + 1U);
+		}
+	}
+	memset(m->attrs, 0, m->num_attrs * sizeof(*m->attrs));
 	/* By hand, since libmnl's accessors are five calls for each of millions of these. */
 	while (end - at >= NLA_HDRLEN) {
 		const struct nlattr *attr = (const void *)at;
 		unsigned int type = attr->nla_type & NLA_TYPE_MASK;
+		const struct field *field = type < m->num_attrs ? m->by_attr[type] : NULL;
 
 		if (attr->nla_len < NLA_HDRLEN || attr->nla_len > end - at)
 			break;
 		at += NLA_ALIGN(attr->nla_len);
-		if (type < num_attrs)
-			attrs[type] = attr;
+		if (field)
+			copy_field(field, attr, (char *)object + field->offset);
+		else if (type < m->num_attrs)
+			m->attrs[type] = attr;
 	}
-	for_each_field(field, fields) {
-		if (attrs[field->attr])
-			copy_field(field, attrs[field->attr], (char *)object + field->offset);
-	}
+	return m->attrs;
 }
 
 static u64 number(const struct nlattr *attr)
 {
-	switch (attr ? mnl_attr_get_payload_len(attr) : 0) {
+	const void *payload = attr ? (const char *)attr + NLA_HDRLEN : NULL;
+	u64 value;
+
+	switch (attr ? attr->nla_len - NLA_HDRLEN : 0) {
 	case sizeof(u8):
-		return mnl_attr_get_u8(attr);
+		return *(const u8 *)payload;
 	case sizeof(u32):
-		return mnl_attr_get_u32(attr);
+		return *(const u32 *)payload;
 	case sizeof(u64):
-		return mnl_attr_get_u64(attr);
+		/* An attribute is aligned to only four bytes. */
+		memcpy(&value, payload, sizeof(value));
+		return value;
 	default:
 		return 0;
 	}
@@ -107,9 +144,9 @@ static void decode_lanes(const struct nlattr *attr, struct counters *counters)
 
 void decode_fabric(const struct nlmsghdr *nlh, struct fabric *f)
 {
-	const struct nlattr *attrs[__IB_FABRIC_A_MAX] = {};
+	static struct message message = { .fields = &fabric_fields };
 
-	decode(nlh, &fabric_fields, f, attrs, ARRAY_SIZE(attrs));
+	decode(nlh, &message, f);
 	snprintf(f->name, sizeof(f->name), "fabric%u", f->index);
 }
 
@@ -121,10 +158,10 @@ static char *decode_text(const struct nlattr *attr)
 
 void decode_node(const struct nlmsghdr *nlh, struct node *n)
 {
-	const struct nlattr *attrs[__IB_FABRIC_NODE_A_MAX] = {}, *kept;
+	static struct message message = { .fields = &node_fields };
+	const struct nlattr **attrs = decode(nlh, &message, n);
+	const struct nlattr *kept = attrs[IB_FABRIC_NODE_A_KEPT_DESC];
 
-	decode(nlh, &node_fields, n, attrs, ARRAY_SIZE(attrs));
-	kept = attrs[IB_FABRIC_NODE_A_KEPT_DESC];
 	n->desc = decode_text(kept ?: attrs[IB_FABRIC_NODE_A_DESC]);
 	n->factory_desc = kept ? decode_text(attrs[IB_FABRIC_NODE_A_DESC]) : NULL;
 	n->route = decode_route(attrs[IB_FABRIC_NODE_A_ROUTE], attrs[IB_FABRIC_NODE_A_ENTRY_PORT]);
@@ -133,11 +170,12 @@ void decode_node(const struct nlmsghdr *nlh, struct node *n)
 bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port_parts parts,
 		 struct port *p)
 {
-	const struct nlattr *attrs[__IB_FABRIC_PORT_A_MAX] = {};
-	const struct nlattr *counters;
+	static struct message message = { .fields = &port_fields };
+	const struct nlattr **attrs = decode(nlh, &message, p), *counters;
+	struct node *last = f->num_ports ? f->ports[f->num_ports - 1].node : NULL;
+	u64 guid = number(attrs[IB_FABRIC_PORT_A_NODE_GUID]);
 
-	decode(nlh, &port_fields, p, attrs, ARRAY_SIZE(attrs));
-	p->node = fabric_node(f, number(attrs[IB_FABRIC_PORT_A_NODE_GUID]));
+	p->node = last && last->guid == guid ? last : fabric_node(f, guid);
 	if (!p->node)
 		return false;
 	if (parts.route)
@@ -165,8 +203,7 @@ bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port
 
 const struct nlattr *decode_event(const struct nlmsghdr *nlh, struct event *e)
 {
-	const struct nlattr *attrs[__IB_FABRIC_EVENT_A_MAX] = {};
+	static struct message message = { .fields = &event_fields };
 
-	decode(nlh, &event_fields, e, attrs, ARRAY_SIZE(attrs));
-	return attrs[IB_FABRIC_EVENT_A_VARIABLES];
+	return decode(nlh, &message, e)[IB_FABRIC_EVENT_A_VARIABLES];
 }

@@ -54,7 +54,7 @@ static void add_clue(struct part *part, struct clue clue)
 
 static struct clue stem_of(const char *name)
 {
-	size_t len = strcspn(name, " .:_/*?[\\");
+	size_t len = strcspn(name, " .:/*?[\\");
 	struct clue clue = { .open = len >= sizeof(clue.stem) };
 
 	clue.open |= name[len] && strchr("*?[\\", name[len]);
@@ -105,7 +105,10 @@ static bool fits(const struct clue *c, const char *name)
 {
 	size_t len = strlen(c->stem);
 
-	for (const char *at = name; len && at && (at = strcasestr(at, c->stem)); at++) {
+	/* Cheaper than strcasestr() for names this short; 0x20 is the bit of an ASCII case. */
+	for (const char *at = name; at && *at; at++) {
+		if ((*at | 0x20) != (*c->stem | 0x20) || strncasecmp(at, c->stem, len))
+			continue;
 		if (c->open || !isdigit((u8)c->stem[len - 1]) || !isdigit((u8)at[len]))
 			return true;
 	}
