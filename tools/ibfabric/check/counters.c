@@ -48,6 +48,17 @@ static const char *append(const char *list, const char *item)
 	return list && item ? strf("%s, %s", list, item) : item ?: list;
 }
 
+/* A quick look, as most ports have none. */
+static bool may_have_errors(const struct port *p)
+{
+	u64 any = 0;
+
+	for (size_t i = 0; p->counters && i < NUM_LIMITS; i++)
+		any |= p->counters->value[limits[i].counter] |
+		       (p->gains ? p->gains->value[limits[i].counter] : 0);
+	return any || p->errors;
+}
+
 static void check_errors(struct check *c)
 {
 	struct group group = GROUP(SEV_WARNING, "errors", "port", "with too many errors");
@@ -57,7 +68,7 @@ static void check_errors(struct check *c)
 		const char *text = NULL;
 		bool physical = false;
 
-		if (!port_linked(p) || !(p->counters || p->errors))
+		if (!may_have_errors(p) || !port_linked(p))
 			continue;
 		errors = port_errors(p, c->baseline);
 		for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
@@ -95,7 +106,7 @@ static void check_rising(struct check *c)
 				   "with more errors on each of the last three days");
 
 	for_each_checked_port(p, c) {
-		const char *text = port_linked(p) && p->errors ? rise_str(p) : NULL;
+		const char *text = p->errors && port_linked(p) ? rise_str(p) : NULL;
 
 		if (text)
 			finding_item(group_finding(c, &group), NULL, p, "%s: %s", link_str(p),
@@ -116,7 +127,7 @@ static void check_saturated(struct check *c)
 		struct group *group = &wait;
 		const char *text = NULL;
 
-		if (!port_linked(p) || !p->counters)
+		if (!p->counters || counter_set_empty(&p->counters->saturated) || !port_linked(p))
 			continue;
 		for_each_counter(counter) {
 			if (!counter_set_has(&p->counters->saturated, counter) ||
@@ -144,7 +155,7 @@ static void check_unreadable(struct check *c)
 		unsigned int ports = 0;
 
 		for_each_port(p, n) {
-			if (port_linked(p) && pma_failure_text(p->pma_status) &&
+			if (pma_failure_text(p->pma_status) && port_linked(p) &&
 			    !port_counters_unasked(p)) {
 				why = pma_failure_text(p->pma_status);
 				ports++;
