@@ -68,7 +68,7 @@ class Chaos:
         self._changes = [*self.recabling.changes, self.count, self.move_lids, self.rescan]
         self._decks: dict[str, list[Callable[[], str]]] = defaultdict(list)
         drills = Drills(bench, self.dice, self._converge)
-        self.drills = [drills.bad_cable, drills.power_cycle, drills.planes]
+        self.drills = [drills.bad_cable, drills.power_cycle, drills.lost_reports, drills.planes]
         bench.load(**PARAMETERS | PATIENT)  # type: ignore[arg-type]
         self._converge()
         _require([e for e in summary(bench.events()) if e != "ready"], "events at the start")

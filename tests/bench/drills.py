@@ -9,14 +9,17 @@ import time
 from collections.abc import Callable, Sequence
 
 from . import wire
+from .host import wait_traps
+from .recabling import Recabling
 from .scenario import Bench
 from .topology import Node, Port
 from .traffic import Hook
-from .truth import MARK, news
+from .truth import MARK, assert_true, news
 from .util import wait_for
 
 # Seconds: too short for any pass to see, or long enough for some
 PAUSES = 0, 0, 0.1, 0.6
+WEEK_S = 7 * 24 * 3600
 
 
 def share_address(bench: Bench, adapter: Node) -> Hook:
@@ -91,6 +94,30 @@ class Drills:
         assert told == ["switch_lost"] * len(uplinks), told
         assert all(now - then <= 1 for now, then in zip(counts, before)), f"{before}, {counts}"
         return leaf.name
+
+    def lost_reports(self) -> str:
+        """With no refresh to help, a round and a light sweep find any change to the cables."""
+        bench, recabling, done = self.bench, Recabling(self.bench.subnet, self.dice), []
+        refresh = bench.guest.read("/sys/module/ib_fabric/parameters/refresh_interval_s")
+        wait_traps(bench)
+        bench.set_parameter("refresh_interval_s", WEEK_S)
+        with bench.mads.drop(method=wire.REPORT):
+            for change in *self.dice.sample(recabling.changes, 3), recabling.repair:
+                done.append(f"{change.__name__} {change()}")
+                bench.subnet.settle()
+                bench.wait_passes(counters=True)
+                self._wait_sweeps(2)
+                assert_true(bench)
+        bench.set_parameter("refresh_interval_s", refresh)
+        self.converge()
+        bench.events()
+        return ", ".join(done)
+
+    def _wait_sweeps(self, count: int) -> None:
+        """The first may have begun already. Other commits move the generation too."""
+        for _ in range(count):
+            last = self.bench.read("sweep_duration_us")
+            wait_for(lambda: self.bench.read("sweep_duration_us") != last, "a sweep")
 
     def planes(self) -> str:
         """The adapter takes two hosts' places for a while, and loses a plane now and then."""

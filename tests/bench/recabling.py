@@ -90,6 +90,10 @@ class Recabling:
         if not (ports := self._cabled()):
             return ""
         port, (width, speed) = self.dice.choice(ports), self.dice.choice(RATES)
-        self.touched.update([port, port.peer or port])
-        self.subnet.set_rate(port, width, speed)
+        self.touched.update(ends := (port, port.peer or port))
+        with self.subnet.lock:
+            self.subnet.set_rate(port, width, speed)
+            # A link that stays up can come to another rate only through its error recovery.
+            for end in ends:
+                end.counters["link_error_recovery"] = end.counters.get("link_error_recovery", 0) + 1
         return f"{port} {width} {speed}"

@@ -317,3 +317,23 @@ def test_it_subscribes_when_the_first_sm_comes(bench):
     subnet.start_sm("host1")
     wait_traps(bench)
     assert_hears(bench, "host2")
+
+
+def test_while_traps_work_a_sweep_leaves_sound_links_to_their_counters(bench):
+    topology = fat_tree(3, 2, 2, radix=6)
+    listen(bench, topology, refresh_interval_s=604800, counter_interval_ms=100)
+    bench.wait_passes(counters=True)
+    bench.set_parameter("sweep_interval_ms", 100)
+    bench.wait_passes()
+
+    def ports_read():
+        asked = bench.mads.record(mgmt_class=wire.SMP_DR, attribute=wire.PORT_INFO)
+        bench.wait_passes(2)
+        return {x.node[x.modifier & 0xff] for x in list(asked) if x.node.is_switch}
+
+    # Port 0, and one end of the links that routes use.
+    switches = [node for node in topology if node.is_switch]
+    assert len(ports_read()) == 2 * len(switches) - 1
+
+    bench.set_parameter("counter_interval_ms", 0)
+    assert len(ports_read()) == sum(node.num_ports for node in switches)

@@ -18,6 +18,8 @@ enum manner {
 	COUNTERS	= BIT(3),
 	/* The changes happen while there is no local port. */
 	OFFLINE		= BIT(4),
+	/* With COUNTERS: sweeps skip ports, as traps read active, but no Report comes. */
+	LIGHT		= BIT(5),
 };
 
 /* A link is seen from a switch that is reached, or from the local port. */
@@ -137,6 +139,33 @@ static void verify_events(struct rig *rig, unsigned int kinds, unsigned int mann
 	CHECK(rig, rig->nodes_lost == rig->told[EVENT(NODE_LOST)], "%u lost", rig->nodes_lost);
 }
 
+/* Is there a cable of which each end that sweeps read has never had one? */
+static bool has_first_cable(struct rig *rig)
+{
+	struct fake_node *node;
+	struct fake_port *port;
+	unsigned int i;
+
+	fake_for_each_node(node, &rig->fake, i)
+		fake_for_each_port(port, node)
+			if (port->peer && port->seen.visible && !port->seen.peer &&
+			    fake_is_visited(&rig->fake, port) &&
+			    !(port->peer->seen.peer && fake_is_visited(&rig->fake, port->peer)))
+				return true;
+	return false;
+}
+
+static void one_sweep_and_one_round(struct rig *rig)
+{
+	rig_begin_round(rig, RIG_QUIET);
+	rig_run(rig);
+	if (has_first_cable(rig))
+		rig_begin_sweep(rig, RIG_REFRESH);
+	else
+		rig_begin_timed_sweep(rig);
+	rig_run(rig);
+}
+
 static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner)
 {
 	unsigned int refresh_s = manner & REFRESH ? RIG_REFRESH : RIG_QUIET;
@@ -144,7 +173,9 @@ static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner
 	bool traps = kinds & CHANGE_TRAPS;
 
 	rig_clear(rig);
-	if ((manner & MIDWAY) && (!traps || rig_one_in(rig, 2)))
+	if ((manner & MIDWAY) && (manner & LIGHT))
+		rig_begin_timed_sweep(rig);
+	else if ((manner & MIDWAY) && (!traps || rig_one_in(rig, 2)))
 		rig_begin_sweep(rig, rig_one_in(rig, 3) ? RIG_REFRESH : RIG_QUIET);
 	if ((manner & MIDWAY) && (manner & COUNTERS))
 		rig_begin_round(rig, RIG_QUIET);
@@ -162,6 +193,10 @@ static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner
 		random_change(rig, changes && (manner & MIDWAY) ? kinds & ~CHANGE_RATE : kinds);
 	}
 	rig_run(rig);
+	if (manner & LIGHT) {
+		one_sweep_and_one_round(rig);
+		return;
+	}
 
 	/* A route that went and came back within a timeout leaves ports unread, and no trap. */
 	if (!traps || (manner & REFRESH) || (rig->timeouts && !(manner & ONE_WAY))) {
@@ -185,6 +220,8 @@ static void check_changes(struct kunit *test, unsigned int kinds, unsigned int m
 		rig->impatient = (manner & MIDWAY) && rig_one_in(rig, 4);
 		if (manner & COUNTERS)
 			rig_round(rig, RIG_QUIET);
+		if (manner & LIGHT)
+			rig_sweep(rig, RIG_QUIET);
 
 		for (episode = 0; episode < EPISODES; episode++) {
 			unsigned int now = kinds;
@@ -285,6 +322,21 @@ static void recabling_during_everything(struct kunit *test)
 		      MIDWAY | REFRESH | COUNTERS);
 }
 
+static void changes_with_every_report_lost(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | ONE_WAY);
+}
+
+static void recabling_with_every_report_lost(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_RECABLE, COUNTERS | LIGHT);
+}
+
+static void changes_during_light_sweeps(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | MIDWAY);
+}
+
 static struct kunit_case changes_cases[] = {
 	KUNIT_CASE_SLOW(discovery_finds_exactly_the_graph),
 	KUNIT_CASE_SLOW(changes_between_sweeps),
@@ -300,6 +352,9 @@ static struct kunit_case changes_cases[] = {
 	KUNIT_CASE_SLOW(changes_during_traps),
 	KUNIT_CASE_SLOW(changes_during_rounds),
 	KUNIT_CASE_SLOW(recabling_during_everything),
+	KUNIT_CASE_SLOW(changes_with_every_report_lost),
+	KUNIT_CASE_SLOW(recabling_with_every_report_lost),
+	KUNIT_CASE_SLOW(changes_during_light_sweeps),
 	{}
 };
 

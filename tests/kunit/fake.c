@@ -33,6 +33,7 @@ struct fake_node *fake_add(struct fake *fake, u8 type, u8 num_ports)
 		port->state = num ? DOWN : ACTIVE;
 		port->width = IB_FABRIC_WIDTH_4X;
 		port->speed = IB_FABRIC_SPEED_EDR;
+		port->fec_mode = 2;
 		port->xmit_data = (index + 1) << 16 | num;
 		if (fake_is_switch(node) == !num)
 			port->lid = ++fake->next_lid;
@@ -125,6 +126,14 @@ void fake_set_rate(struct fake_port *port, u8 width, u8 speed)
 	port->speed = speed;
 	port->peer->width = width;
 	port->peer->speed = speed;
+}
+
+/* The link stays up through its error recovery, and comes out at this rate. */
+void fake_retrain(struct fake_port *port, u8 width, u8 speed)
+{
+	fake_set_rate(port, width, speed);
+	port->recoveries++;
+	port->peer->recoveries++;
 }
 
 /* Can SMPs leave by this port? Needs a survey. */

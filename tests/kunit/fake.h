@@ -22,6 +22,7 @@ enum fake_pma {
 	FAKE_PMA_REDIRECTS,		/* to QP 7 of the same LID */
 	FAKE_PMA_LOOPS,			/* always to the next QP */
 	FAKE_PMA_LACKS_EXTENDED,	/* whatever it advertises */
+	FAKE_PMA_CABLED_ONLY,		/* is silent about other ports */
 };
 
 /* What a test remembers of a port from one check to the next. */
@@ -39,10 +40,11 @@ struct fake_port {
 	struct fake_port *last_peer;
 	u8 num, state, width, speed;
 	u16 lid;
+	u8 fec_mode;
 	bool training;			/* while it is down */
 	bool deaf;			/* SMPs sent out of it are lost */
 	bool mute;			/* its PortInfo is never answered */
-	u64 xmit_data, link_downed;
+	u64 xmit_data, rcv_packets, link_downed, recoveries;
 	u32 corrected;			/* symbols */
 	u16 discards;			/* all at the head of the queue */
 	u32 downs;			/* times it fell to DOWN; never reset */
@@ -121,6 +123,7 @@ void fake_flap(struct fake_port *port);
 void fake_kill(struct fake_node *node);
 void fake_revive(struct fake_node *node);
 void fake_set_rate(struct fake_port *port, u8 width, u8 speed);
+void fake_retrain(struct fake_port *port, u8 width, u8 speed);
 void fake_survey(struct fake *fake);
 bool fake_is_visited(const struct fake *fake, const struct fake_port *port);
 bool fake_is_reached(const struct fake *fake, const struct fake_port *port);

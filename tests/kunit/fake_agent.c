@@ -106,7 +106,7 @@ static int answer_smp(const struct fake_port *entry, u16 attr, u32 modifier, u8 
 	case 0x0033:
 		entry->node->phy_mads++;
 		data[3] = 1;
-		data[5] = 2;
+		data[5] = node->ports[min_t(u32, modifier, node->num_ports)].fec_mode;
 		return node->phy ? 0 : UNSUPPORTED;
 	default:
 		return UNSUPPORTED;
@@ -165,11 +165,14 @@ static int answer_pma(const struct fake_port *owner, u16 attr, u32 qpn, u8 *data
 	    data[1] != owner->num)
 		return BAD_FIELD;
 	port = &node->ports[data[1]];
+	if (node->pma == FAKE_PMA_CABLED_ONLY && !port->peer)
+		return SILENCE;
 
 	if (attr == 0x0010 || attr == 0x0016 || attr == 0x001f)
 		return answer_phy(port, attr, data);
 	if (attr == 0x0012) {
 		put_unaligned_be16(port->discards, data + 14);
+		data[6] = min_t(u64, port->recoveries, U8_MAX);
 		data[7] = min_t(u64, port->link_downed, U8_MAX);
 		put_unaligned_be32(min_t(u64, port->xmit_data, U32_MAX), data + 24);
 		return 0;
@@ -178,8 +181,11 @@ static int answer_pma(const struct fake_port *owner, u16 attr, u32 qpn, u8 *data
 	    !(node->pma_caps & (BIT(9) | BIT(10))))
 		return UNSUPPORTED;
 	put_unaligned_be64(port->xmit_data, data + 8);
-	if (node->pma_caps2 & BIT(1))
+	put_unaligned_be64(port->rcv_packets, data + 32);
+	if (node->pma_caps2 & BIT(1)) {
+		put_unaligned_be64(port->recoveries, data + 80);
 		put_unaligned_be64(port->link_downed, data + 88);
+	}
 	return 0;
 }
 

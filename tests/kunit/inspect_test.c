@@ -62,8 +62,23 @@ static void slow_facts_go_with_the_refresh(struct kunit *test)
 	rig_round(rig, RIG_QUIET);
 	KUNIT_EXPECT_EQ(test, asked(rig), 0);
 	rig_round(rig, RIG_REFRESH);
-	KUNIT_EXPECT_EQ(test, asked(rig), LIDS + 2 * LINKED_PORTS);
+	KUNIT_EXPECT_EQ(test, asked(rig), LIDS + LINKED_PORTS + LINKED_PORTS / 2);
 	KUNIT_EXPECT_EQ(test, value_of(rig, port, SYMBOLS), 8);
+}
+
+static void a_new_fec_mode_reaches_both_ends(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = discover_offering(rig);
+	struct fake_port *port = P(t.leaf[1], 1);
+
+	rig_round(rig, RIG_QUIET);
+	port->fec_mode = 1;
+	port->peer->fec_mode = 1;
+	rig_round(rig, RIG_REFRESH);
+	rig_round(rig, RIG_QUIET);
+	KUNIT_EXPECT_EQ(test, counters_of(rig, port)->phy.fec_mode, 1);
+	KUNIT_EXPECT_EQ(test, counters_of(rig, port->peer)->phy.fec_mode, 1);
 }
 
 static unsigned int mads_in_20_minutes(struct rig *rig)
@@ -73,6 +88,7 @@ static unsigned int mads_in_20_minutes(struct rig *rig)
 	rig->config.refresh_interval_s = 300;
 	rig_round(rig, 300);
 	rig_clear(rig);
+	rig->schedule.gets_reports = true;
 	rig->config.sweep_interval_ms = 10000;
 	rig->config.counter_interval_ms = 10000;
 	end = ktime_add_ms(rig->now, HOUR_MS / 3);
@@ -116,7 +132,7 @@ static void details_are_read_when_their_parent_moves(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, value_of(rig, port, HOQ), 3);
 	KUNIT_EXPECT_EQ(test, counters_of(rig, port)->phy.tick, 8);
 	rig_round(rig, RIG_REFRESH);
-	KUNIT_EXPECT_EQ(test, asked(rig), LIDS + 2 * LINKED_PORTS);
+	KUNIT_EXPECT_EQ(test, asked(rig), LIDS + LINKED_PORTS + LINKED_PORTS / 2);
 
 	port->discards = 0;
 	rig_round(rig, RIG_QUIET);
@@ -252,6 +268,7 @@ static void a_link_that_trains_again_is_read_again(struct kunit *test)
 
 static struct kunit_case inspect_cases[] = {
 	KUNIT_CASE(slow_facts_go_with_the_refresh),
+	KUNIT_CASE(a_new_fec_mode_reaches_both_ends),
 	KUNIT_CASE(a_quiet_fabric_costs_at_most_6_percent_more),
 	KUNIT_CASE(details_are_read_when_their_parent_moves),
 	KUNIT_CASE(silence_is_no_failure_and_is_left_alone_for_long),

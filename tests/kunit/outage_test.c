@@ -48,26 +48,54 @@ static void a_link_that_never_reaches_active_flaps(struct kunit *test)
 	expect_count(rig, P(t.leaf[1], 2), 40, 0);
 }
 
+static void bounce(struct fake_port *port, struct fake_node *host, int times)
+{
+	while (times--) {
+		fake_plug(P(host, 1), port, INIT);
+		fake_kill(host);
+	}
+}
+
 static void a_link_that_is_only_ever_seen_training_flaps(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 	struct tree t = tree_discover(rig);
 	struct fake_node *host = rig_add(rig, IB_FABRIC_NODE_CA, 1);
 	struct fake_port *port = P(t.leaf[1], 5);
-	int i;
 
 	port->training = true;
 	rig_sweep(rig, RIG_QUIET);
 	port->training = false;
 	rig_sweep(rig, RIG_QUIET);
 	rig_round(rig, RIG_QUIET);
-	for (i = 0; i < 40; i++) {
-		fake_plug(P(host, 1), port, INIT);
-		fake_kill(host);
-	}
+	bounce(port, host, 40);
 	rig_round(rig, RIG_QUIET);
 	KUNIT_EXPECT_EQ(test, rig->told[EVENT(LINK_FLAP)], 1);
 	expect_count(rig, port, 40, 0);
+}
+
+static void a_first_cable_that_no_read_ever_meets_flaps(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	struct fake_node *host = rig_add(rig, IB_FABRIC_NODE_CA, 1);
+	struct fake_port *port = P(t.leaf[1], 5);
+
+	/* What it counted before we came is no news. */
+	port->link_downed = 7;
+	rig_round(rig, RIG_QUIET);
+	rig_round(rig, RIG_REFRESH);
+	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
+
+	bounce(port, host, 40);
+	rig_round(rig, RIG_REFRESH);
+	KUNIT_EXPECT_EQ(test, rig->told[EVENT(LINK_FLAP)], 1);
+	expect_count(rig, port, 40, 0);
+
+	/* From then on, each round reads it. */
+	bounce(port, host, 3);
+	rig_round(rig, RIG_QUIET);
+	expect_count(rig, port, 43, 0);
 }
 
 static void an_outage_that_the_counter_misses_hides_no_flap(struct kunit *test)
@@ -169,6 +197,7 @@ static struct kunit_case outage_cases[] = {
 	KUNIT_CASE(flaps_after_an_outage_that_a_sweep_saw),
 	KUNIT_CASE(a_link_that_never_reaches_active_flaps),
 	KUNIT_CASE(a_link_that_is_only_ever_seen_training_flaps),
+	KUNIT_CASE(a_first_cable_that_no_read_ever_meets_flaps),
 	KUNIT_CASE(an_outage_that_the_counter_misses_hides_no_flap),
 	KUNIT_CASE(a_switch_boots_before_its_hosts),
 	KUNIT_CASE_SLOW(every_outage_is_counted_once),

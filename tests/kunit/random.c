@@ -59,7 +59,7 @@ static void set_random_rate(struct rig *rig, struct fake_port *port, bool first)
 	u8 width = IB_FABRIC_WIDTH_1X + rig_below(rig, 3);
 	u8 speed = speeds[no_fdr10 + rig_below(rig, ARRAY_SIZE(speeds) - no_fdr10)];
 
-	fake_set_rate(port, width, speed);
+	fake_retrain(port, width, speed);
 }
 
 static void add_nodes(struct rig *rig, unsigned int nr, u8 type, u8 least_ports, u8 more_ports)

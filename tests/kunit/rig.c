@@ -265,6 +265,20 @@ void rig_begin_sweep(struct rig *rig, unsigned int refresh_s)
 	ibf_schedule_run(&rig->schedule);
 }
 
+/* As the timer begins one, with traps active and rounds on. There must have been a round. */
+void rig_begin_timed_sweep(struct rig *rig)
+{
+	pr_debug("timed sweep\n");
+	rig->schedule.gets_reports = true;
+	rig->config.refresh_interval_s = RIG_QUIET;
+	rig->config.counter_interval_ms = INT_MAX;
+	rig->config.sweep_interval_ms = 10;
+	rig_wait(rig, 20);
+	ibf_schedule_run(&rig->schedule);
+	rig->config.sweep_interval_ms = 0;
+	rig->config.counter_interval_ms = 0;
+}
+
 void rig_begin_round(struct rig *rig, unsigned int refresh_s)
 {
 	pr_debug("round %u\n", refresh_s);

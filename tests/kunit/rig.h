@@ -155,6 +155,7 @@ struct fake_node *rig_add(struct rig *rig, u8 type, u8 num_ports);
 void rig_start(struct rig *rig, struct fake_port *root);
 void rig_stop(struct rig *rig);
 void rig_begin_sweep(struct rig *rig, unsigned int refresh_s);
+void rig_begin_timed_sweep(struct rig *rig);
 void rig_begin_round(struct rig *rig, unsigned int refresh_s);
 void rig_trap(struct rig *rig, const struct fake_node *node);
 bool rig_step(struct rig *rig);

@@ -4,6 +4,7 @@
 
 #define XMIT_DATA	IB_FABRIC_COUNTER_XMIT_DATA
 #define LINKED_PORTS	16
+#define FREE_PORTS	4
 #define LIDS		8
 
 static const struct ibf_counters *counters_of(struct rig *rig, const struct fake_port *port)
@@ -42,7 +43,7 @@ static void reads_every_linked_port(struct kunit *test)
 		}
 		node->pma_caps2 = BIT(1);
 	}
-	KUNIT_EXPECT_EQ(test, rig->pmas, LIDS + 2 * LINKED_PORTS);
+	KUNIT_EXPECT_EQ(test, rig->pmas, LIDS + 2 * LINKED_PORTS + FREE_PORTS);
 	KUNIT_EXPECT_EQ(test, rig->schedule.round.failures, 0);
 
 	/* With the additional counters, one attribute has them all. */
@@ -96,6 +97,21 @@ static void a_bad_agent_affects_only_its_own_ports(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig->schedule.round.failures, 4 + 1 + 1);
 	KUNIT_EXPECT_EQ(test, rig->timeouts, 1);
 	KUNIT_EXPECT_EQ(test, rig->nr_events, 0);
+}
+
+static void silence_about_free_ports_fails_nothing(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_build(rig);
+	struct fake_node *wide = add_behind(rig, P(t.leaf[0], 5), IB_FABRIC_NODE_SWITCH, 12);
+
+	add_behind(rig, P(wide, 12), IB_FABRIC_NODE_CA, 1);
+	wide->pma = FAKE_PMA_CABLED_ONLY;
+	rig_discover(rig, P(t.host[0], 1));
+	rig_round(rig, RIG_QUIET);
+	expect_read(rig, P(wide, 12));
+	KUNIT_EXPECT_EQ(test, rig->schedule.round.failures, 0);
+	KUNIT_EXPECT_LE(test, rig->timeouts, IBF_MAX_PER_NODE);
 }
 
 static bool deny_class_port_info(struct rig *rig, struct ibf_query *q)
@@ -199,6 +215,7 @@ static struct kunit_case round_cases[] = {
 	KUNIT_CASE(reads_every_linked_port),
 	KUNIT_CASE(gains_resets_and_saturation),
 	KUNIT_CASE(a_bad_agent_affects_only_its_own_ports),
+	KUNIT_CASE(silence_about_free_ports_fails_nothing),
 	KUNIT_CASE(an_agent_that_drops_class_port_info_is_still_read),
 	KUNIT_CASE(a_dead_agent_is_backed_off),
 	KUNIT_CASE(an_unsent_query_is_not_held_against_the_agent),

@@ -174,6 +174,7 @@ static void step(struct ibf_fabric *fabric)
 	ibf_engine_collect(fabric->engine);
 	take_reports(fabric);
 	s->topo.limited = ibf_is_limited_member(&fabric->trap.port);
+	s->gets_reports = fabric->stats.traps == IB_FABRIC_TRAPS_ACTIVE;
 	wake_at = ibf_schedule_run(s);
 	if (s->sweep.blind) {
 		WRITE_ONCE(fabric->blind, true);

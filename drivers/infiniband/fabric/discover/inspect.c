@@ -98,6 +98,7 @@ void ibf_inspection_begin(struct ibf_inspection *in, const struct ibf_refresh *r
 		}
 		cond_resched();
 	}
+	in->rescan = rescan;
 	in->stopped = false;
 	in->again = true;
 }
@@ -141,6 +142,16 @@ static bool parent_is_stuck(const struct ibf_port *port, enum topic topic)
 	       test_bit(IB_FABRIC_COUNTER_RCV_SWITCH_RELAY_ERRORS, stuck);
 }
 
+/* A link has one FEC mode, so while its ends agree the refresh asks only one of them. */
+static bool peer_vouches_for_fec(const struct ibf_port *port)
+{
+	const struct ibf_counters *far = port->linked ? &port->peer->view.counters : NULL;
+	const struct ibf_phy *phy = &port->view.counters.phy;
+
+	return far && ibf_port_names_link(port->peer, port) && far->status == IB_FABRIC_PMA_OK &&
+	       far->phy.has_fec_mode && phy->has_fec_mode && far->phy.fec_mode == phy->fec_mode;
+}
+
 /* @phy is the port's, with what has been read so far. */
 static bool is_due(const struct ibf_inspection *in, const struct ibf_port *port,
 		   const struct ibf_phy *phy, u64 caps, enum topic topic)
@@ -159,7 +170,8 @@ static bool is_due(const struct ibf_inspection *in, const struct ibf_port *port,
 		return stale && (!port->num || !ibf_is_switch(port->node)) &&
 		       ibf_phy_offers_firmware(port->node->info.vendor_id, facts->cap_mask);
 	case FEC_MODE:
-		return stale && linked && ibf_phy_offers_fec_mode(facts->cap_mask2);
+		return stale && linked && ibf_phy_offers_fec_mode(facts->cap_mask2) &&
+		       (in->rescan || !peer_vouches_for_fec(port));
 	case FEC_COUNTERS:
 		return stale && linked && facts->link.speed.active >= IB_FABRIC_SPEED_FDR &&
 		       ibf_phy_fec_layout(phy, caps) != IBF_FEC_UNKNOWN;

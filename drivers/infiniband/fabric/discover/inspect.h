@@ -22,6 +22,7 @@
  * @now_s: the monotonic clock when the last round ended
  * @more: some LIDs have not been considered yet
  * @again: a round has ended since this walk began
+ * @rescan: that round was a rescan's
  * @stopped: jobs only wait for their queries to come back
  */
 struct ibf_inspection {
@@ -31,7 +32,7 @@ struct ibf_inspection {
 	unsigned int nr_jobs, in_flight[IBF_LANES];
 	struct ibf_lid_cursor next;
 	u32 now_s;
-	bool more, again, stopped;
+	bool more, again, rescan, stopped;
 };
 
 static inline bool ibf_inspection_is_done(const struct ibf_inspection *in)

@@ -10,8 +10,8 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
-#include "discover/outage.h"
 #include "discover/pace.h"
+#include "discover/reading.h"
 #include "discover/round.h"
 #include "discover/trigger.h"
 
@@ -23,9 +23,9 @@
 #define MAX_TIMEOUTS	2
 
 struct sample {
-	struct ibf_reading reading;
-	ktime_t read_at;
+	struct ibf_sample taken;
 	bool wanted;
+	bool peeked;		/* not wanted, but for its link_downed */
 	u16 to_send, unread;	/* sets of ibf_pma_attrs */
 };
 
@@ -39,7 +39,6 @@ struct sample {
  * @layout: and so, where each counter comes from
  * @works: the optional attributes that it has answered
  * @lid: the LID, as it was when the job began
- * @epoch: of the topology at that time
  * @status: what to tell of ports that were not read
  * @unsent: the last query that got no answer never left this host
  * @asks_pkeys: the port's membership is still to be found
@@ -63,7 +62,6 @@ struct job {
 	struct ibf_pma_layout layout;
 	u16 works;
 	u16 lid;
-	u32 epoch;
 	u8 status;
 	bool unsent, asks_pkeys, asks_class, answered, halted;
 	u8 pkey_block, redirects, timeouts, in_flight;
@@ -169,12 +167,15 @@ static void pass_over(struct ibf_round *round, struct ibf_port *owner, u8 status
 static void set_caps(struct job *job, u64 caps)
 {
 	u16 rows = ibf_pma_layout(caps, &job->layout);
+	u16 peek = BIT(job->layout.row[IB_FABRIC_COUNTER_LINK_DOWNED]);
 	unsigned int i;
 
 	job->caps = caps;
 	for (i = 0; i < job->nr_samples; i++) {
-		job->samples[i].to_send = job->samples[i].wanted ? rows : 0;
-		job->samples[i].unread = rows;
+		struct sample *sample = &job->samples[i];
+
+		sample->unread = sample->peeked ? peek : rows;
+		sample->to_send = sample->wanted || sample->peeked ? sample->unread : 0;
 	}
 	job->cursor = 0;
 }
@@ -190,13 +191,18 @@ static bool job_start(struct ibf_round *round, struct ibf_port *owner, bool refr
 	job->owner = owner;
 	job->lid = owner->view.facts.lid;
 	job->to = ibf_lid_qp1(job->lid);
-	job->epoch = round->sweep->topo->epoch;
 	job->status = IB_FABRIC_PMA_REFUSED;
 	job->nr_samples = nr;
-	for (i = 0; i < nr; i++)
-		job->samples[i].wanted = is_polled(ibf_port_behind(owner, i));
-
 	job->asks_class = refresh || !owner->agent.has_caps;
+	for (i = 0; i < nr; i++) {
+		struct sample *sample = &job->samples[i];
+
+		sample->taken.layout = &job->layout;
+		sample->taken.epoch = round->sweep->topo->epoch;
+		sample->wanted = is_polled(ibf_port_behind(owner, i));
+		/* A first cable may be so bad that no read of its port ever meets it. */
+		sample->peeked = i && !sample->wanted && job->asks_class;
+	}
 	if (!job->asks_class)
 		set_caps(job, owner->agent.caps);
 
@@ -250,50 +256,7 @@ static bool start_next_job(struct ibf_round *round)
 
 static bool is_good(const struct sample *sample)
 {
-	return sample->wanted && sample->read_at && !sample->unread;
-}
-
-/* A counter that falls was reset, unless it keeps most of its value: then it only stepped back. */
-static u64 gain_of(u64 before, u64 now)
-{
-	if (now >= before)
-		return now - before;
-	return now < before / 2 ? now : 0;
-}
-
-/* link_downed is the only trace of an outage, or a recabling, between two sweeps. */
-static u64 check_link_downed(struct job *job, struct ibf_port *port, u64 now)
-{
-	u64 before = port->view.counters.reading.value[IB_FABRIC_COUNTER_LINK_DOWNED];
-
-	if (now == before || !port->num)
-		return 0;
-	ibf_trigger_port(job->round->sweep, port, IBF_WANT_LOOK | IBF_WANT_REFRESH, false);
-	/* After a reset, what is new cannot be told from what came with a reboot. */
-	return now > before ? now - before : 0;
-}
-
-static void store_sample(struct job *job, struct ibf_port *port, const struct sample *sample)
-{
-	struct ibf_counters *counters = &port->view.counters;
-	const u64 *before = counters->reading.value, *now = sample->reading.value;
-	unsigned int id;
-	u64 downs = 0;
-
-	/* Readings of different widths are not one series. */
-	if (!memcmp(&counters->layout, &job->layout, sizeof(job->layout))) {
-		downs = check_link_downed(job, port, now[IB_FABRIC_COUNTER_LINK_DOWNED]);
-		ibf_for_each_counter(id)
-			counters->gain[id] = gain_of(before[id], now[id]);
-		counters->gain_span_us = ktime_us_delta(sample->read_at, counters->read_at);
-	} else {
-		counters->layout = job->layout;
-		counters->gain_span_us = 0;
-		ibf_topology_mark_unsynced(job->round->sweep->topo, port->node);
-	}
-	counters->reading = sample->reading;
-	counters->read_at = sample->read_at;
-	ibf_outages_read(&port->history.outages, downs, job->epoch);
+	return sample->taken.read_at && !sample->unread;
 }
 
 static void note_agent(struct job *job, bool proven)
@@ -341,8 +304,10 @@ static void job_finish(struct job *job, bool proven)
 		struct sample *sample = &job->samples[i];
 		u8 status = sample->wanted ? job->status : IB_FABRIC_PMA_IDLE;
 
-		if (proven && is_good(sample)) {
-			store_sample(job, port, sample);
+		if (proven && is_good(sample) && sample->peeked) {
+			ibf_store_link_downed(job->round->sweep, port, &sample->taken);
+		} else if (proven && is_good(sample)) {
+			ibf_store_sample(job->round->sweep, port, &sample->taken);
 			status = IB_FABRIC_PMA_OK;
 		}
 		count_status(job->round, port, status, was_unsent(job));
@@ -454,9 +419,9 @@ static void take_answer(struct job *job, const struct ibf_query *q)
 	}
 	job->answered = true;
 	sample->unread &= ~ibf_pma_bit(q->attr);
-	ibf_pma_decode(q->attr, ibf_query_data(q), &job->layout, &sample->reading);
+	ibf_pma_decode(q->attr, ibf_query_data(q), &job->layout, &sample->taken.reading);
 	/* The traffic counters come first, and their time is the one that rates need. */
-	sample->read_at = sample->read_at ?: q->ended_at;
+	sample->taken.read_at = sample->taken.read_at ?: q->ended_at;
 }
 
 /* An agent may advertise what it then does not know. PortCounters is mandatory, and stays. */
@@ -482,12 +447,34 @@ static void end_reading(struct job *job)
 	unsigned int i;
 
 	for (i = 0; i < job->nr_samples; i++) {
-		if (is_good(&job->samples[i])) {
+		if (job->samples[i].wanted && is_good(&job->samples[i])) {
 			list_move_tail(&job->entry, &job->round->proving);
 			return;
 		}
 	}
 	job_finish(job, false);
+}
+
+/* An agent need not answer about ports with no cable. They cost it one timeout at most. */
+static enum ibf_result excuse_peek(struct job *job, const struct ibf_query *q)
+{
+	unsigned int i;
+
+	if (q->attr == IBF_PMA_CLASS_PORT_INFO || !job->samples[q->port - job->owner->num].peeked)
+		return q->result;
+	switch (q->result) {
+	case IBF_TIMEOUT:
+	case IBF_BUSY:
+	case IBF_MALFORMED:
+		for (i = 0; i < job->nr_samples; i++)
+			if (job->samples[i].peeked)
+				job->samples[i].to_send = 0;
+		fallthrough;
+	case IBF_UNSUPPORTED:
+		return IBF_REFUSED;
+	default:
+		return q->result;
+	}
 }
 
 static void pma_complete(struct ibf_query *q)
@@ -497,7 +484,7 @@ static void pma_complete(struct ibf_query *q)
 	if (!query_returned(job, q))
 		return;
 
-	switch (q->result) {
+	switch (excuse_peek(job, q)) {
 	case IBF_OK:
 		take_answer(job, q);
 		break;

@@ -246,25 +246,28 @@ static bool try_sweep(struct ibf_schedule *s)
 	s64 asked = atomic64_read(&s->rescan_asked);
 	struct ibf_progress *p = &s->progress;
 	struct ibf_refresh refresh;
-	bool rescan;
+	bool rescan, asked_for, light;
 
 	/* A rescan need not wait for a running sweep: it adds to that one's wants. */
 	rescan = p->rescan == IBF_RESCAN_IDLE && !p->discovering &&
 		 asked > atomic64_read(&s->rescan_done);
+	asked_for = atomic64_read(&s->sweep_after) > p->sweep.began;
 	if (rescan) {
 		p->rescan = IBF_RESCAN_SWEEPING;
 		p->rescan_ticket = asked;
 	} else if (p->sweep.running ||
-		   !(atomic64_read(&s->sweep_after) > p->sweep.began ||
+		   !(asked_for ||
 		     pause_is_over(s, &p->sweep, ibf_config(s->config, sweep_interval_ms)) ||
 		     flood_pause_is_over(s))) {
 		return false;
 	}
 
+	light = !rescan && !asked_for && !p->flooded && s->gets_reports &&
+		ibf_config(s->config, counter_interval_ms);
 	p->flooded = false;
 	p->hurried = false;
 	refresh = begin_cycle(s, &p->sweep, rescan);
-	ibf_sweep_begin(&s->sweep, &refresh);
+	ibf_sweep_begin(&s->sweep, &refresh, light);
 	return true;
 }
 

@@ -89,6 +89,7 @@ struct ibf_progress {
  * @inspection: see inspect.h
  * @dispatch: see dispatch.h
  * @progress: see above
+ * @gets_reports: the SA has accepted the subscription, and withholds nothing; the owner sets it
  * @now: the time of this step
  * @wake_at: when the next step is due, if no answer comes before
  * @sweep_after: a whole sweep must begin after this time
@@ -105,6 +106,7 @@ struct ibf_schedule {
 	struct ibf_inspection inspection;
 	struct ibf_dispatch dispatch;
 	struct ibf_progress progress;
+	bool gets_reports;
 	ktime_t now, wake_at;
 
 	atomic64_t sweep_after, swept_from;

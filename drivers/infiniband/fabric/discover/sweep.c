@@ -2,6 +2,7 @@
 /* Which node is visited when. */
 #include <linux/sched.h>
 
+#include "discover/reading.h"
 #include "discover/route.h"
 #include "discover/sweep.h"
 #include "discover/trigger.h"
@@ -220,8 +221,29 @@ static u8 refresh_wants(const struct ibf_port *port, const struct ibf_refresh *r
 	return IBF_WANT_REFRESH | (shared && port->work.looked_last ? 0 : IBF_WANT_LOOK);
 }
 
-/* Begins a whole sweep. It has ended when no node is due. */
-void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh)
+static bool is_active(const struct ibf_port *port)
+{
+	return port->fresh && !port->incomplete && port->info.state == IB_FABRIC_PORT_ACTIVE;
+}
+
+/* No counter tells of a link that comes up, or of a new LID. Routes are checked before use. */
+static bool can_be_skipped(const struct ibf_port *port)
+{
+	if (!port->num || port->is_root)
+		return false;
+	if (!port->peer && !port->had_cable)
+		return port->fresh && !port->incomplete && !ibf_state_is_up(port->info.state);
+	return ibf_port_leads_on(port) && port->peer->node->route.via != port &&
+	       is_active(port) && is_active(port->peer) && ibf_port_is_watched(port);
+}
+
+/**
+ * ibf_sweep_begin() - begin a whole sweep. It has ended when no node is due.
+ * @sweep: the sweep
+ * @refresh: its share of the refresh
+ * @light: Reports and counter rounds are there to tell of changes, so it may skip ports
+ */
+void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh, bool light)
 {
 	struct ibf_node *node;
 	struct ibf_port *port;
@@ -229,9 +251,12 @@ void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh)
 	sweep->pass++;
 	sweep->clock++;
 	list_for_each_entry(node, &sweep->topo->routed, route.entry) {
-		ibf_for_each_port(port, node)
-			ibf_queue_port(sweep, port, IBF_WANT_ROUTINE | refresh_wants(port, refresh),
-				       false);
+		ibf_for_each_port(port, node) {
+			u8 want = refresh_wants(port, refresh);
+
+			if (want || !light || !can_be_skipped(port))
+				ibf_queue_port(sweep, port, IBF_WANT_ROUTINE | want, false);
+		}
 		cond_resched();
 	}
 	ibf_trigger_admit(sweep, false);

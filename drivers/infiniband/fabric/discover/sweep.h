@@ -16,7 +16,7 @@ void ibf_sweep_init(struct ibf_sweep *sweep, struct ibf_topology *topo,
 		    const struct ibf_config *config);
 int ibf_sweep_start(struct ibf_sweep *sweep, const struct ibf_node_info *local);
 void ibf_sweep_stop(struct ibf_sweep *sweep);
-void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh);
+void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh, bool light);
 bool ibf_sweep_next(struct ibf_sweep *sweep, struct ibf_query *q, bool urgent);
 bool ibf_sweep_settle(struct ibf_sweep *sweep);
 bool ibf_sweep_is_exploring(const struct ibf_sweep *sweep);

@@ -122,6 +122,7 @@ static struct ibf_probe *take_port(struct ibf_visit *visit, struct ibf_port *por
 	port->work.want = 0;
 	port->work.busy = true;
 	port->work.unanswered = false;
+	port->calm = true;
 	visit->nr_busy++;
 	port->work.asked_at = visit->sweep->clock;
 	if (p->want & IBF_WANT_LOOK)

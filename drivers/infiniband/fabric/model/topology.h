@@ -52,11 +52,11 @@ struct ibf_port_work {
 };
 
 /**
- * struct ibf_outages - see discover/outage.h. All but the first are epochs.
+ * struct ibf_outages - see discover/outage.h
  * @untold: rises of link_downed, less the outages that were told
- * @told_in: when the last was told
- * @excused_in: a gain since a read that began before this does not count
- * @read_in: when the last good read began
+ * @told_in: the epoch in which the last was told
+ * @excused_in: a gain since a read that began before this epoch does not count
+ * @read_in: the epoch in which the last good read began
  */
 struct ibf_outages {
 	s32 untold;
@@ -133,9 +133,11 @@ struct ibf_port_inspection {
  * @timed_out: the last failure was silence, not a refusal
  * @linked: the cable to @peer is taken to be there and up; true at both ends
  * @silent: the link is up, but SMPs sent out of this port get no good answer
- * @had_cable: it was seen training, or up
+ * @had_cable: it was seen training or up, or its link_downed rose
+ * @calm: its counters have given no sign of a change since @info was last asked for
  * @no_room: what is behind this port did not fit in max_ports
  * @retired: the next commit drops its cable, unless that is up again
+ * @downs_row: the PMA attribute that its link_downed was last read from, or 0
  * @history: diff.c's
  * @work: the sweep's
  * @agent: round.c's, on the port that owns the LID
@@ -152,7 +154,8 @@ struct ibf_port {
 	u8 num;
 	bool is_root;
 	bool valid, fresh, incomplete, timed_out;
-	bool linked, silent, had_cable, no_room, retired;
+	bool linked, silent, had_cable, calm, no_room, retired;
+	u8 downs_row;
 
 	struct ibf_port_history history;
 	struct ibf_port_work work;

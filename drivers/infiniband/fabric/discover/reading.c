@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "discover/outage.h"
+#include "discover/reading.h"
+#include "discover/trigger.h"
+
+#define LINK_DOWNED	IB_FABRIC_COUNTER_LINK_DOWNED
+#define RECOVERIES	IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY
+#define RCV_PACKETS	IB_FABRIC_COUNTER_RCV_PACKETS
+
+/* A counter that falls was reset, unless it keeps most of its value: then it only stepped back. */
+static u64 gain_of(u64 before, u64 now)
+{
+	if (now >= before)
+		return now - before;
+	return now < before / 2 ? now : 0;
+}
+
+/* link_downed is the only trace of an outage, or a recabling, between two reads of a port. */
+void ibf_store_link_downed(struct ibf_sweep *sweep, struct ibf_port *port,
+			   const struct ibf_sample *sample)
+{
+	u64 *before = &port->view.counters.reading.value[LINK_DOWNED];
+	u64 now = sample->reading.value[LINK_DOWNED], downs = 0;
+	u8 row = sample->layout->row[LINK_DOWNED];
+
+	if (port->downs_row == row && now != *before && port->num) {
+		ibf_trigger_port(sweep, port, IBF_WANT_LOOK | IBF_WANT_REFRESH, false);
+		/* After a reset, what is new cannot be told from what came with a reboot. */
+		downs = now > *before ? now - *before : 0;
+	}
+	port->had_cable |= downs > 0;
+	port->downs_row = row;
+	*before = now;
+	ibf_outages_read(&port->history.outages, downs, sample->epoch);
+}
+
+/*
+ * Might the link have changed, though link_downed has not? A reset can hide
+ * anything, a recovery may end at another rate, and a port that is shut off
+ * only falls idle.
+ */
+static bool is_suspect(const struct ibf_counters *last, const u64 *now)
+{
+	const u64 *before = last->reading.value;
+	unsigned int id;
+
+	ibf_for_each_counter(id)
+		if (now[id] < before[id])
+			return true;
+	return now[RECOVERIES] != before[RECOVERIES] ||
+	       (now[RCV_PACKETS] == before[RCV_PACKETS] && last->gain[RCV_PACKETS]);
+}
+
+void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
+		      const struct ibf_sample *sample)
+{
+	struct ibf_counters *counters = &port->view.counters;
+	const u64 *before = counters->reading.value, *now = sample->reading.value;
+	unsigned int id;
+
+	lockdep_assert_held_write(&sweep->topo->view.lock);
+
+	/* Readings of different widths are not one series. */
+	if (!memcmp(&counters->layout, sample->layout, sizeof(counters->layout))) {
+		port->calm &= !is_suspect(counters, now);
+		ibf_for_each_counter(id)
+			counters->gain[id] = gain_of(before[id], now[id]);
+		counters->gain_span_us = ktime_us_delta(sample->read_at, counters->read_at);
+	} else {
+		port->calm = false;
+		counters->layout = *sample->layout;
+		counters->gain_span_us = 0;
+		ibf_topology_mark_unsynced(sweep->topo, port->node);
+	}
+	ibf_store_link_downed(sweep, port, sample);
+	counters->reading = sample->reading;
+	counters->read_at = sample->read_at;
+}
+
+/* Will a round notice if its link, as last read, falls or trains anew? */
+bool ibf_port_is_watched(const struct ibf_port *port)
+{
+	const struct ibf_counters *counters = &port->view.counters;
+
+	return port->calm && counters->status == IB_FABRIC_PMA_OK &&
+	       !test_bit(LINK_DOWNED, counters->reading.saturated) &&
+	       !test_bit(RECOVERIES, counters->reading.saturated);
+}

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which ports a sweep leaves to the counters, and that it misses nothing by that. */
+#include "tree.h"
+
+/* The local port; then for each switch its NodeInfo, port 0, and its parent's end of the way. */
+#define LIGHT_COST	(2 + 4 + 4 + 3)
+
+/* No route uses this link. */
+#define SPARE(t)	P((t).leaf[1], 4)
+
+static void timed_sweep(struct rig *rig)
+{
+	rig_clear(rig);
+	rig_begin_timed_sweep(rig);
+	rig_run(rig);
+}
+
+static struct tree settled_tree(struct rig *rig)
+{
+	struct tree t = tree_discover(rig);
+
+	rig_round(rig, RIG_QUIET);
+	timed_sweep(rig);
+	timed_sweep(rig);
+	KUNIT_ASSERT_EQ(rig->test, rig->smps, LIGHT_COST);
+	return t;
+}
+
+/* As the SM or an administrator does it: no counter moves. */
+static void shut_off(struct fake_port *port)
+{
+	fake_pull(port);
+	port->link_downed--;
+	port->last_peer->link_downed--;
+}
+
+static void expect_found(struct rig *rig)
+{
+	rig_round(rig, RIG_QUIET);
+	timed_sweep(rig);
+	verify_healthy(rig);
+}
+
+static void a_change_before_the_first_reading_is_found(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+
+	fake_pull(SPARE(t));
+	expect_found(rig);
+}
+
+static void a_saturated_counter_is_not_trusted(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	SPARE(t)->link_downed = U8_MAX;
+	SPARE(t)->peer->link_downed = U8_MAX;
+	expect_found(rig);
+	fake_pull(SPARE(t));
+	timed_sweep(rig);
+	verify_healthy(rig);
+}
+
+static void a_dead_pma_is_not_trusted(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	t.leaf[1]->pma = FAKE_PMA_SILENT;
+	t.spine[1]->pma = FAKE_PMA_REFUSES;
+	expect_found(rig);
+	fake_pull(SPARE(t));
+	timed_sweep(rig);
+	verify_healthy(rig);
+}
+
+static void a_reset_hides_no_outage(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	shut_off(SPARE(t));
+	SPARE(t)->xmit_data = 0;
+	expect_found(rig);
+}
+
+static void a_link_that_falls_idle_is_read(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	SPARE(t)->rcv_packets += 100;
+	rig_round(rig, RIG_QUIET);
+	timed_sweep(rig);
+	KUNIT_EXPECT_EQ(test, rig->smps, LIGHT_COST);
+	shut_off(SPARE(t));
+	expect_found(rig);
+}
+
+static void a_first_cable_is_found_by_the_refresh(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+	ktime_t end = ktime_add_ms(rig->now, 300000);
+
+	add_behind(rig, P(t.leaf[1], 5), IB_FABRIC_NODE_CA, 1);
+	rig->config.refresh_interval_s = 300;
+	rig->config.sweep_interval_ms = 10000;
+	rig->config.counter_interval_ms = 10000;
+	while (rig->now < end && rig_step(rig))
+		fake_survey(&rig->fake);
+	verify_healthy(rig);
+}
+
+static unsigned int cost_by_timer(struct rig *rig, bool traps, unsigned int counter_interval_ms)
+{
+	rig_clear(rig);
+	rig->schedule.gets_reports = traps;
+	rig->config.counter_interval_ms = counter_interval_ms;
+	rig->config.sweep_interval_ms = 10;
+	rig_wait(rig, 20);
+	ibf_schedule_run(&rig->schedule);
+	rig->config.sweep_interval_ms = 0;
+	rig->config.counter_interval_ms = 0;
+	rig_run(rig);
+	return rig->smps;
+}
+
+static void without_traps_or_rounds_all_ports_are_read(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	settled_tree(rig);
+	KUNIT_EXPECT_EQ(test, cost_by_timer(rig, false, INT_MAX), quiet_cost(rig));
+	KUNIT_EXPECT_EQ(test, cost_by_timer(rig, true, 0), quiet_cost(rig));
+	rig->schedule.progress.flooded = true;
+	KUNIT_EXPECT_EQ(test, cost_by_timer(rig, true, INT_MAX), quiet_cost(rig));
+	KUNIT_EXPECT_EQ(test, cost_by_timer(rig, true, INT_MAX), LIGHT_COST);
+}
+
+static struct kunit_case light_cases[] = {
+	KUNIT_CASE(a_change_before_the_first_reading_is_found),
+	KUNIT_CASE(a_saturated_counter_is_not_trusted),
+	KUNIT_CASE(a_dead_pma_is_not_trusted),
+	KUNIT_CASE(a_reset_hides_no_outage),
+	KUNIT_CASE(a_link_that_falls_idle_is_read),
+	KUNIT_CASE(a_first_cable_is_found_by_the_refresh),
+	KUNIT_CASE(without_traps_or_rounds_all_ports_are_read),
+	{}
+};
+
+RIG_SUITE(light, light_cases);
