@@ -231,7 +231,7 @@ struct ibf_port *rig_port(struct rig *rig, const struct fake_port *port)
 	struct ibf_node *node = rig_node(rig, port->node);
 
 	CHECK(rig, port->num <= node->info.num_ports && node->ports[port->num] &&
-	      node->ports[port->num]->commit.shown, "%s:%u is not shown", port->node->desc,
+	      node->ports[port->num]->shown, "%s:%u is not shown", port->node->desc,
 	      port->num);
 	return node->ports[port->num];
 }

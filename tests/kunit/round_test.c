@@ -64,15 +64,15 @@ static void gains_resets_and_saturation(struct kunit *test)
 	wide->xmit_data += BIT_ULL(40);
 	narrow->xmit_data += BIT_ULL(40);
 	rig_round(rig, RIG_QUIET);
-	KUNIT_EXPECT_EQ(test, counters_of(rig, wide)->gain[XMIT_DATA], BIT_ULL(40));
+	KUNIT_EXPECT_EQ(test, ibf_counter_gain(counters_of(rig, wide), XMIT_DATA), BIT_ULL(40));
 	KUNIT_EXPECT_EQ(test, counters_of(rig, wide)->reading.saturated[0], 0);
 	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->reading.saturated[0], BIT(XMIT_DATA));
 
 	narrow->xmit_data = 5;
 	wide->xmit_data--;
 	rig_round(rig, RIG_QUIET);
-	KUNIT_EXPECT_EQ(test, counters_of(rig, wide)->gain[XMIT_DATA], 0);
-	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->gain[XMIT_DATA], 5);
+	KUNIT_EXPECT_EQ(test, ibf_counter_gain(counters_of(rig, wide), XMIT_DATA), 0);
+	KUNIT_EXPECT_EQ(test, ibf_counter_gain(counters_of(rig, narrow), XMIT_DATA), 5);
 	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->reading.saturated[0], 0);
 }
 

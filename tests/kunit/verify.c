@@ -14,7 +14,7 @@ static void verify_port(struct rig *rig, const struct ibf_port *port)
 	const struct ibf_port *peer = port->peer, *shown = ibf_facts_peer(&port->view.facts);
 
 	CHECK_PORT(rig, port, !peer || (peer != port && !peer->node->forgotten));
-	CHECK_PORT(rig, port, !shown || (!shown->node->forgotten && shown->commit.shown));
+	CHECK_PORT(rig, port, !shown || (!shown->node->forgotten && shown->shown));
 	CHECK_PORT(rig, port, !port->twin || !port->twin->forgotten);
 	CHECK_PORT(rig, port, !port->linked || (peer && peer->linked && peer->peer == port));
 	CHECK_PORT(rig, port, !ibf_state_is_up(port->view.facts.state) || !shown ||

@@ -18,7 +18,7 @@ static struct ibf_port *mutual_peer(const struct ibf_port *port)
 /* A lost node still shows the LID and the abilities that it last had. */
 static bool was_read(const struct ibf_port *port)
 {
-	return port->valid || port->commit.staged.has_info;
+	return port->valid || port->staged.has_info;
 }
 
 static void decode_link(struct ibf_port *port, struct ibf_link *link)
@@ -68,11 +68,11 @@ static void derive_port(struct ibf_port *port)
 	struct ibf_port_facts facts;
 
 	memset(&facts, 0, sizeof(facts));
-	facts.last_change = port->commit.staged.last_change;
-	facts.link_down_count = port->commit.staged.link_down_count;
-	facts.switch_down_count = port->commit.staged.switch_down_count;
-	facts.last_width = port->commit.staged.last_width;
-	facts.last_speed = port->commit.staged.last_speed;
+	facts.last_change = port->staged.last_change;
+	facts.link_down_count = port->staged.link_down_count;
+	facts.switch_down_count = port->staged.switch_down_count;
+	facts.last_width = port->staged.last_width;
+	facts.last_speed = port->staged.last_speed;
 
 	facts.reached = ibf_port_is_reached(port);
 	facts.peer_silent = port->silent;
@@ -91,15 +91,15 @@ static void derive_port(struct ibf_port *port)
 	facts.has_info = was_read(port);
 	facts.settings = port->info.settings;
 	memcpy(&facts.extra, &port->info.extra, sizeof(facts.extra));
-	memcpy(&port->commit.staged, &facts, sizeof(facts));
+	memcpy(&port->staged, &facts, sizeof(facts));
 }
 
 static void tally_port(const struct ibf_port *port, struct ibf_tally *tally)
 {
 	bool joined = port->linked && ibf_port_is_reached(port->peer);
-	bool dead_end = port->num && !joined && ibf_state_is_up(port->commit.staged.state);
+	bool dead_end = port->num && !joined && ibf_state_is_up(port->staged.state);
 
-	if (!port->commit.staged.reached)
+	if (!port->staged.reached)
 		return;
 	if (joined && ibf_port_names_link(port, port->peer))
 		tally->links++;
@@ -150,7 +150,7 @@ static u8 derive_route(struct ibf_topology *topo, struct ibf_node *node, struct 
 	}
 
 	ibf_for_each_port(port, node)
-		if (port->commit.staged.reached &&
+		if (port->staged.reached &&
 		    (!best || port->peer->node->route.hops < best->peer->node->route.hops))
 			best = port;
 	ibf_route_build(best->peer->node, route);

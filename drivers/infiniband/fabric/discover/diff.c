@@ -108,8 +108,8 @@ static bool is_reappearing(const struct cable *cable)
 /* The end that best shows the link's new state. */
 static const struct ibf_port_facts *witness(const struct cable *cable)
 {
-	const struct ibf_port_facts *a = &cable->end[0]->commit.staged;
-	const struct ibf_port_facts *b = cable->end[1] ? &cable->end[1]->commit.staged : NULL;
+	const struct ibf_port_facts *a = &cable->end[0]->staged;
+	const struct ibf_port_facts *b = cable->end[1] ? &cable->end[1]->staged : NULL;
 
 	return b && a->state != cable->state && b->state == cable->state ? b : a;
 }
@@ -149,7 +149,7 @@ static void note_change(const struct diff *d, const struct cable *cable)
 
 	if (d->commit->kind != IBF_COMMIT_FIRST)
 		for_each_end(port, cable, i)
-			port->commit.staged.last_change = d->commit->unix_s;
+			port->staged.last_change = d->commit->unix_s;
 }
 
 static void count_outages(const struct diff *d, const struct cable *cable, u32 count,
@@ -159,7 +159,7 @@ static void count_outages(const struct diff *d, const struct cable *cable, u32 c
 	int i;
 
 	for_each_end(port, cable, i) {
-		struct ibf_port_facts *facts = &port->commit.staged;
+		struct ibf_port_facts *facts = &port->staged;
 		u32 room = min(count, U32_MAX - facts->link_down_count);
 
 		facts->link_down_count += room;
@@ -199,7 +199,7 @@ static struct ibf_port *old_peer(const struct ibf_port *port)
 
 static struct ibf_port *new_peer(const struct ibf_port *port)
 {
-	return ibf_facts_peer(&port->commit.staged);
+	return ibf_facts_peer(&port->staged);
 }
 
 /* A link whose ends went separate ways is down, under its old name, if one of them is. */
@@ -214,7 +214,7 @@ static void diff_parted_link(struct diff *d, struct ibf_port *port)
 
 	cable = make_cable(port, old);
 	cable.old_state = ACTIVE;
-	cable.state = lower_state(port->commit.staged.state, old->commit.staged.state);
+	cable.state = lower_state(port->staged.state, old->staged.state);
 	if (cable.state != UNKNOWN)
 		diff_state(d, &cable);
 }
@@ -227,11 +227,11 @@ static void find_states(struct cable *cable)
 
 	for_each_end(port, cable, i) {
 		cable->old_state = lower_state(cable->old_state, port->history.link_state);
-		cable->state = lower_state(cable->state, port->commit.staged.state);
-		all_known &= port->commit.staged.state != UNKNOWN;
-		if (port->commit.staged.state != UNKNOWN) {
-			moved |= port->commit.staged.state != port->history.known_state;
-			port->history.known_state = port->commit.staged.state;
+		cable->state = lower_state(cable->state, port->staged.state);
+		all_known &= port->staged.state != UNKNOWN;
+		if (port->staged.state != UNKNOWN) {
+			moved |= port->staged.state != port->history.known_state;
+			port->history.known_state = port->staged.state;
 		}
 	}
 
@@ -249,7 +249,7 @@ static bool is_new_link(const struct cable *cable)
 
 static bool has_active_rate(const struct ibf_port *port)
 {
-	return port->commit.staged.state == ACTIVE && ibf_link_is_known(&port->commit.staged.link);
+	return port->staged.state == ACTIVE && ibf_link_is_known(&port->staged.link);
 }
 
 static bool has_new_rate(const struct ibf_port_facts *facts)
@@ -265,7 +265,7 @@ static void diff_rate(struct diff *d, const struct cable *cable, bool is_new)
 	int i;
 
 	for_each_end(port, cable, i)
-		changed |= !is_new && has_active_rate(port) && has_new_rate(&port->commit.staged);
+		changed |= !is_new && has_active_rate(port) && has_new_rate(&port->staged);
 	changed &= cable->state == ACTIVE;
 	if (changed) {
 		note_change(d, cable);
@@ -274,12 +274,12 @@ static void diff_rate(struct diff *d, const struct cable *cable, bool is_new)
 
 	for_each_end(port, cable, i) {
 		if (cable->state == ACTIVE && has_active_rate(port)) {
-			port->commit.staged.last_width = port->commit.staged.link.width.active;
-			port->commit.staged.last_speed = port->commit.staged.link.speed.active;
+			port->staged.last_width = port->staged.link.width.active;
+			port->staged.last_speed = port->staged.link.speed.active;
 		} else if (changed || is_new) {
 			/* This end must not tell the same news when it answers again. */
-			port->commit.staged.last_width = IB_FABRIC_WIDTH_NONE;
-			port->commit.staged.last_speed = IB_FABRIC_SPEED_NONE;
+			port->staged.last_width = IB_FABRIC_WIDTH_NONE;
+			port->staged.last_speed = IB_FABRIC_SPEED_NONE;
 		}
 	}
 }

@@ -16,9 +16,9 @@ static bool is_same_link(const struct ibf_port_facts *a, const struct ibf_port_f
 /* Returns whether the port's facts changed. */
 static bool publish_port(struct ibf_topology *topo, struct ibf_port *port)
 {
-	const struct ibf_port_facts *staged = &port->commit.staged;
+	const struct ibf_port_facts *staged = &port->staged;
 	struct ibf_port_facts *facts = &port->view.facts;
-	bool moved = !port->commit.shown || facts->peer != staged->peer;
+	bool moved = !port->shown || facts->peer != staged->peer;
 
 	if (!moved && !memcmp(facts, staged, sizeof(*facts)))
 		return false;
@@ -30,7 +30,7 @@ static bool publish_port(struct ibf_topology *topo, struct ibf_port *port)
 	if (!is_same_link(facts, staged))
 		ibf_inspection_link_changed(topo, port, ibf_state_is_up(staged->state));
 	memcpy(facts, staged, sizeof(*facts));
-	port->commit.shown = true;
+	port->shown = true;
 	return true;
 }
 

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+
 #include "discover/outage.h"
 #include "discover/reading.h"
 #include "discover/trigger.h"
@@ -13,6 +15,29 @@ static u64 gain_of(u64 before, u64 now)
 	if (now >= before)
 		return now - before;
 	return now < before / 2 ? now : 0;
+}
+
+/* Returns false if there is no memory, and then changes nothing. */
+static bool store_gains(struct ibf_gains *gains, const u64 *before, const u64 *now)
+{
+	struct ibf_gains new = {};
+	unsigned int id;
+
+	ibf_for_each_counter(id) {
+		u64 gain = gain_of(before[id], now[id]);
+
+		if (!gain)
+			continue;
+		if (!ibf_gain_place(&new, id)) {
+			new.errors = kcalloc(IBF_COUNTERS, sizeof(*new.errors), GFP_KERNEL);
+			if (!new.errors)
+				return false;
+		}
+		*(u64 *)ibf_gain_place(&new, id) = gain;
+	}
+	kfree(gains->errors);
+	*gains = new;
+	return true;
 }
 
 /* link_downed is the only trace of an outage, or a recabling, between two reads of a port. */
@@ -48,7 +73,7 @@ static bool is_suspect(const struct ibf_counters *last, const u64 *now)
 		if (now[id] < before[id])
 			return true;
 	return now[RECOVERIES] != before[RECOVERIES] ||
-	       (now[RCV_PACKETS] == before[RCV_PACKETS] && last->gain[RCV_PACKETS]);
+	       (now[RCV_PACKETS] == before[RCV_PACKETS] && ibf_counter_gain(last, RCV_PACKETS));
 }
 
 void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
@@ -56,15 +81,17 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 {
 	struct ibf_counters *counters = &port->view.counters;
 	const u64 *before = counters->reading.value, *now = sample->reading.value;
-	unsigned int id;
 
 	lockdep_assert_held_write(&sweep->topo->view.lock);
 
 	/* Readings of different widths are not one series. */
 	if (!memcmp(&counters->layout, sample->layout, sizeof(counters->layout))) {
 		port->calm &= !is_suspect(counters, now);
-		ibf_for_each_counter(id)
-			counters->gain[id] = gain_of(before[id], now[id]);
+		/* The next round will measure from the same reading. */
+		if (!store_gains(&counters->gains, before, now)) {
+			port->calm = false;
+			return;
+		}
 		counters->gain_span_us = ktime_us_delta(sample->read_at, counters->read_at);
 	} else {
 		port->calm = false;

@@ -122,8 +122,8 @@ static int put_gains(struct sk_buff *skb, const struct ibf_counters *counters)
 	if (!nest)
 		return -EMSGSIZE;
 	ibf_for_each_counter(id)
-		if (ibf_has_counter(counters, id) && counters->gain[id] &&
-		    put_value(skb, id, counters->gain[id]))
+		if (ibf_has_counter(counters, id) && ibf_counter_gain(counters, id) &&
+		    put_value(skb, id, ibf_counter_gain(counters, id)))
 			return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return U64(GAINS_SPAN_US, counters->gain_span_us);

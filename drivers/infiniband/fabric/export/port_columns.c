@@ -122,6 +122,13 @@ static int put_lanes(struct sk_buff *skb, const void *port, int type)
 	return nla_put(skb, type, phy_of(port)->nr_lanes * sizeof(u32), phy_of(port)->lanes);
 }
 
+static int put_last_change(struct sk_buff *skb, const void *view, int type)
+{
+	const struct ibf_port_view *port = view;
+
+	return nla_put_u64_64bit(skb, type, port->facts.last_change, ATTR(PAD));
+}
+
 static int put_node_guid(struct sk_buff *skb, const void *view, int type)
 {
 	const struct ibf_port_view *port = view;
@@ -189,7 +196,7 @@ static struct ibf_column rows[] = {
 	{ VALUE(twin_guid), IF(twin_guid), NUMBER(CONFLICT_GUID) },
 	{ VALUE(link_down_count), NUMBER(LINK_DOWN_COUNT), PRINT("link_down_count", "%llu") },
 	{ VALUE(switch_down_count), IF(switch_down_count), NUMBER(SWITCH_DOWN_COUNT) },
-	{ VALUE(last_change), NUMBER(LAST_CHANGE), PRINT("last_change", "%lld") },
+	{ VALUE(last_change), PUT(LAST_CHANGE, put_last_change), PRINT("last_change", "%lld") },
 	{ PUT(ROUTE, put_route) },
 
 	{ ADDRESS(lid), NUMBER(LID), PRINT("lid", "0x%llx") },

@@ -46,9 +46,12 @@ static void node_free(struct ibf_node *node)
 {
 	unsigned int num;
 
-	for (num = 0; node->ports && num <= node->info.num_ports; num++)
-		if (node->ports[num])
-			kmem_cache_free(port_cache, node->ports[num]);
+	for (num = 0; node->ports && num <= node->info.num_ports; num++) {
+		if (!node->ports[num])
+			continue;
+		kfree(node->ports[num]->view.counters.gains.errors);
+		kmem_cache_free(port_cache, node->ports[num]);
+	}
 	kfree(node->ports);
 	kmem_cache_free(node_cache, node);
 	cond_resched();
@@ -332,7 +335,7 @@ int ibf_topology_retire(struct ibf_topology *topo, u64 guid, u8 num)
 /* Whatever is plugged in next must not inherit them. */
 static void clear_outages(struct ibf_topology *topo, struct ibf_port *port)
 {
-	struct ibf_port_facts *facts = &port->commit.staged;
+	struct ibf_port_facts *facts = &port->staged;
 
 	facts->link_down_count = 0;
 	facts->switch_down_count = 0;

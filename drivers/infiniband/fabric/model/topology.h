@@ -77,16 +77,6 @@ struct ibf_port_history {
 };
 
 /**
- * struct ibf_port_commit - a port on its way to readers
- * @staged: what the next commit will publish
- * @shown: some commit has
- */
-struct ibf_port_commit {
-	struct ibf_port_facts staged;
-	bool shown;
-};
-
-/**
  * struct ibf_agent - what counter rounds know of the PMA behind one LID
  * @caps: once @has_caps; without those that it has gone back on
  * @works: the optional attributes that it has ever answered
@@ -101,7 +91,7 @@ struct ibf_agent {
 	u64 caps;
 	u16 works;
 	u16 lid;
-	bool has_caps, is_full;
+	bool has_caps:1, is_full:1;
 	u8 status, misses, skip;
 };
 
@@ -126,7 +116,9 @@ struct ibf_port_inspection {
  * @peer: the far end, now or when last seen. It may have moved on to another port.
  * @twin: the node whose GUID the device behind this port uses too
  * @num: its number; constant
+ * @downs_row: the PMA attribute that its link_downed was last read from, or 0
  * @is_root: this is the observing port
+ * @shown: some commit has published it
  * @valid: @info was read since the node was last lost
  * @fresh: the last attempt to read @info succeeded, and nothing contradicts it
  * @incomplete: some query about this port went without a good answer
@@ -137,12 +129,11 @@ struct ibf_port_inspection {
  * @calm: its counters have given no sign of a change since @info was last asked for
  * @no_room: what is behind this port did not fit in max_ports
  * @retired: the next commit drops its cable, unless that is up again
- * @downs_row: the PMA attribute that its link_downed was last read from, or 0
+ * @inspection: inspect.c's
  * @history: diff.c's
  * @work: the sweep's
  * @agent: round.c's, on the port that owns the LID
- * @inspection: inspect.c's
- * @commit: derive.c's and publish.c's
+ * @staged: what the next commit will publish; derive.c's and diff.c's
  * @view: the readers'
  */
 struct ibf_port {
@@ -152,16 +143,16 @@ struct ibf_port {
 	struct ibf_port *peer;
 	struct ibf_node *twin;
 	u8 num;
-	bool is_root;
-	bool valid, fresh, incomplete, timed_out;
-	bool linked, silent, had_cable, calm, no_room, retired;
 	u8 downs_row;
+	bool is_root:1, shown:1;
+	bool valid:1, fresh:1, incomplete:1, timed_out:1;
+	bool linked:1, silent:1, had_cable:1, calm:1, no_room:1, retired:1;
 
+	struct ibf_port_inspection inspection;
 	struct ibf_port_history history;
 	struct ibf_port_work work;
 	struct ibf_agent agent;
-	struct ibf_port_inspection inspection;
-	struct ibf_port_commit commit;
+	struct ibf_port_facts staged;
 	struct ibf_port_view view;
 };
 

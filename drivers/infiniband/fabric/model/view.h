@@ -22,7 +22,7 @@ struct ibf_port_facts {
 	u64 guid;
 	u64 twin_guid;
 	u64 gid_prefix;
-	time64_t last_change;
+	u32 last_change;	/* Unix time */
 	u32 link_down_count;
 	u32 switch_down_count;	/* those of them that came with the loss of a switch */
 	u32 cap_mask;
@@ -40,13 +40,20 @@ struct ibf_port_facts {
 	u8 lmc;
 	bool reached;
 	bool has_address;	/* the LID and capabilities were read at some time */
-	bool has_info;		/* so was the port's own PortInfo */
+	bool has_info;	/* so was the port's own PortInfo */
 	bool peer_silent;
+};
+
+/* What counters gained between their last two readings. Few ports gain errors. */
+struct ibf_gains {
+	u64 traffic[IB_FABRIC_COUNTER_MULTICAST_RCV_PACKETS];	/* from the first ID on */
+	u64 xmit_wait;
+	u64 *errors;	/* IBF_COUNTERS of them, by ID; NULL while all are zero */
 };
 
 struct ibf_counters {
 	struct ibf_reading reading;
-	u64 gain[IBF_COUNTERS];
+	struct ibf_gains gains;
 	ktime_t read_at;		/* zero before the first good read */
 	u64 gain_span_us;		/* zero unless two reads can be compared */
 	struct ibf_phy phy;
@@ -183,6 +190,23 @@ static inline u64 ibf_counter_value(const struct ibf_counters *counters, unsigne
 {
 	return id < IBF_COUNTERS ? counters->reading.value[id] :
 				   counters->phy.value[id - IBF_COUNTERS];
+}
+
+/* Returns NULL for an error counter that has no room, and so gained nothing. */
+static inline const u64 *ibf_gain_place(const struct ibf_gains *gains, unsigned int id)
+{
+	if (id <= ARRAY_SIZE(gains->traffic))
+		return &gains->traffic[id - 1];
+	if (id == IB_FABRIC_COUNTER_XMIT_WAIT)
+		return &gains->xmit_wait;
+	return gains->errors ? &gains->errors[id] : NULL;
+}
+
+static inline u64 ibf_counter_gain(const struct ibf_counters *counters, unsigned int id)
+{
+	const u64 *place = ibf_gain_place(&counters->gains, id);
+
+	return place ? *place : 0;
 }
 
 /* @set has IBF_ALL_COUNTERS bits. */
