@@ -133,7 +133,8 @@ static void derive_node(struct ibf_topology *topo, struct ibf_node *node)
 	node->commit.reachable = ibf_node_is_reached(node);
 	node->commit.tally.nodes[node->info.type] = node->commit.reachable;
 	ibf_for_each_port(port, node) {
-		derive_port(port);
+		if (node->commit.changed || (port->peer && port->peer->node->commit.changed))
+			derive_port(port);
 		tally_port(port, &node->commit.tally);
 	}
 	tally_add(&topo->tally, &node->commit.tally, 1);

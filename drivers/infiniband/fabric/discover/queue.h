@@ -28,6 +28,7 @@
  * @settling: links that came up, and wait for the SM
  * @clock: ticks whenever routes can no longer be taken for granted
  * @pass: whole sweeps begun
+ * @attached_in: the epoch in which a switch last came within reach
  * @routes_stale: a link between switches came or went
  * @route_broken: a visit may be running on a route that is gone
  * @awaits_names: some node has a name_tick
@@ -41,7 +42,7 @@ struct ibf_sweep {
 	unsigned int nr_visits, nr_due, nr_urgent;
 	struct list_head triggers[2], claims, settling;
 	u64 clock;
-	u32 pass;
+	u32 pass, attached_in;
 	bool routes_stale, route_broken, awaits_names, blind;
 };
 

@@ -82,6 +82,7 @@ void ibf_route_attach(struct ibf_sweep *sweep, struct ibf_node *node, struct ibf
 	node->route.via = via;
 	node->route.hops = via ? via->node->route.hops + 1 : 0;
 	list_add_tail(&node->route.entry, &sweep->topo->routed);
+	sweep->attached_in = sweep->topo->epoch;
 	ibf_topology_touch(sweep->topo, node);
 
 	ibf_for_each_port(port, node) {

@@ -183,6 +183,9 @@ bool ibf_sweep_is_exploring(const struct ibf_sweep *sweep)
 {
 	struct ibf_node *node;
 
+	/* This is asked after each answer, so spare it the walk. */
+	if (sweep->attached_in != sweep->topo->epoch)
+		return false;
 	list_for_each_entry(node, &sweep->topo->routed, route.entry)
 		if (can_be_deferred(node))
 			return true;
