@@ -48,8 +48,9 @@ class OpenSM:
             raise BenchError(f"OpenSM stopped:\n{text[-2000:]}")
         return len(re.findall("SUBNET UP|Entering STANDBY|SM port is down", text))
 
-    def wait_until_up(self, timeout: float = 900) -> None:
-        wait_for(self._count, "OpenSM to bring the subnet up", timeout, 0.01)
+    def wait_until_up(self) -> None:
+        ports = len(self._sim.place)
+        wait_for(self._count, "OpenSM to bring the subnet up", 900 + ports / 50, 0.01 + ports / 1e5)
 
     def sweep(self, timeout: float = 300) -> None:
         """Have it sweep, and wait for the end of a sweep. A standby never does."""

@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
                         help=f"an ibnetdiscover dump, or {FAT_TREE} for 648 hosts; may be "
                         f"repeated (default: {FAT_TREE} and {DGX.name})")
     parser.add_argument("--size", action="append", choices=scale.SIZES,
-                        help="for scale (default: both); for history, in place of a month")
+                        help="for scale (default: tenth, full); for history, in place of a month")
     parser.add_argument("--runs", type=int, choices=range(1, 10), default=3, metavar="N",
                         help="runs for each median, 1 to 9 (default: 3)")
     parser.add_argument("--kernel", choices=("6.1", "6.12"), default="6.12")
@@ -81,12 +81,15 @@ def main() -> int:
                 row(comparison)
 
     results = {}
-    for size in (arguments.size or scale.SIZES) if "scale" in arguments.rows else ():
+    for size in (arguments.size or ("tenth", "full")) if "scale" in arguments.rows else ():
         print(f"\nOpenSM is bringing up the {size} size.")
         with rig.start(scale.SIZES[size](), arguments.kernel, scale.MEMORY_MB,
                        scale.SM_OPTIONS) as running:
             report.heading(f"Scale, single runs: {running.floors}")
-            results[size] = scale.Scale(running, report).run()
+            if size == "subnet":
+                scale.Scale(running, report).run_subnet()
+            else:
+                results[size] = scale.Scale(running, report).run()
     if len(results) == 2:
         scale.report_growth(report, results["tenth"], results["full"])
 

@@ -1,17 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 """The module and the command against the tools that they replace, on one fabric."""
 
+from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from statistics import median
 
 from bench import wait_for, wire
+from bench.host import wait_traps
 from bench.topology import Port
 
 from .report import Cost, Report, duration, median_cost
 from .rig import TIMEOUT, Rig
 
 SMP_WINDOW, PMA_WINDOW = 8, 32
-DEFAULT_SWEEP_INTERVAL_MS = 10000
+PARAMETERS = "/sys/module/ib_fabric/parameters"
+TIMERS = "sweep_interval_ms", "counter_interval_ms"
 IBQUERYERRORS = "ibqueryerrors --skip-sl --counters"
 
 
@@ -20,6 +24,19 @@ class Comparison:
         self.rig, self.report, self.floors = rig, report, rig.floors
         self._peers: dict[str, Cost] = {}
         self._rates: dict[bool, float] = {}
+
+    @cached_property
+    def defaults(self) -> dict[str, int]:
+        self.rig.load()
+        return {name: int(self.rig.guest.read(f"{PARAMETERS}/{name}"))
+                for name in (*TIMERS, "refresh_interval_s")}
+
+    def load_quietly(self, *timers: str) -> None:
+        """With a timer on from the start, HCAs are asked for missing names for two minutes."""
+        defaults = self.defaults
+        self.rig.load(**dict.fromkeys(TIMERS, 0))
+        for name in timers:
+            self.rig.bench.set_parameter(name, defaults[name])
 
     def peer(self, command: str) -> Cost:
         """Measured once, with the module unloaded."""
@@ -54,9 +71,11 @@ class Comparison:
                                                 for _ in range(report.runs))))
         report.target("Load to a complete sysfs tree", tree, "fewer MADs", tree.mads < peer.mads,
                       floor)
-        report.speedup("... against `ibnetdiscover`", tree, peer, 2.5,
-                       f"{windowed.seconds / tree.seconds:.1f} against `-o {SMP_WINDOW}`")
+        report.speedup("... against `ibnetdiscover`", tree, peer, 2.5)
+        report.speedup(f"... against `-o {SMP_WINDOW}`", tree, windowed, 1.25)
         report.figure("Load until the counters have their files too", counters)
+        report.figure("Load with no directories for ports", report.repeat(
+            lambda: self.rig.load(**dict.fromkeys(TIMERS, 0), sysfs_detail="nodes")[0]))
 
     def _periodic(self, counters: bool) -> list[tuple[Cost, int]]:
         """Passes at the default interval, each with its number of ClassPortInfo queries."""
@@ -64,9 +83,7 @@ class Comparison:
         if counters:
             rig.load(sweep_interval_ms=0)
         else:
-            # With the timer on, HCAs that have no name would be asked for one for two minutes.
-            rig.load(sweep_interval_ms=0, counter_interval_ms=0)
-            rig.bench.set_parameter("sweep_interval_ms", DEFAULT_SWEEP_INTERVAL_MS)
+            self.load_quietly("sweep_interval_ms")
         for generation in range(2, 2 + self.report.runs):
             rig.mads.reset()
             passes.append((rig.wait_pass(generation, counters),
@@ -77,7 +94,7 @@ class Comparison:
     def sweep(self) -> None:
         peer, floor = self.peer("ibnetdiscover"), self.floor(self.floors.sweep)
         ours = median_cost(cost for cost, _ in self._periodic(counters=False))
-        self.report.figure("Quiet sweep, with its share of the refresh", ours, floor)
+        self.report.figure("Sweep with no rounds, with its share of the refresh", ours, floor)
         share = ours.mads / peer.mads
         self.report.target("... against `ibnetdiscover`", f"{share:.2f} of the MADs", "0.5",
                            share <= 0.5)
@@ -141,65 +158,95 @@ class Comparison:
             report_memory(self.report, detail,
                           median(per_port(detail) for _ in range(self.report.runs)))
 
-    def physical(self) -> None:
-        """With every slow fact on offer. It comes last, as the devices stay that way."""
-        rig, bench, lids = self.rig, self.rig.bench, self.floors.lids
-        bench.topology.offer_physical_layer()
-        for node in bench.topology:
+    def _offer_everything(self) -> None:
+        """The rows that call this come last, as the devices stay that way."""
+        self.rig.bench.topology.offer_physical_layer()
+        for node in self.rig.bench.topology:
             node.pma = "additional"
 
-        def load(detail: str) -> tuple[float, int]:
+    def physical(self) -> None:
+        rig = self.rig
+        self._offer_everything()
+
+        def per_port(detail: str) -> float:
             rig.unload()
             before = rig.kernel_memory()
-            rig.load(sysfs_detail=detail, sweep_interval_ms=0, counter_interval_ms=0,
-                     refresh_interval_s=604800, traps=0)
-            mads = self._one_pass("counter", 2 * lids)
-            return (rig.kernel_memory() - before) / self.floors.ports, mads
+            rig.load(sysfs_detail=detail, **dict.fromkeys(TIMERS, 0))
+            rig.bench.rescan()
+            return (rig.kernel_memory() - before) / self.floors.ports
 
         for detail in MEMORY_TARGETS:
-            runs = [load(detail) for _ in range(self.report.runs)]
-            report_memory(self.report, detail, median(per_port for per_port, _ in runs))
-        first = median(mads for _, mads in runs)
+            report_memory(self.report, detail,
+                          median(per_port(detail) for _ in range(self.report.runs)),
+                          ", with slow facts")
 
-        # The first round also had a ClassPortInfo for each LID.
-        quiet_round = self._one_pass("counter")
-        slow, quiet = first - lids - quiet_round, self._one_pass("sweep") + quiet_round
-        # As ibf_refresh_advance() has it for the default intervals.
-        share = slow * 10 / (300 - 12.5) / quiet
-        self.report.target("Slow facts, on top of a quiet interval", f"{share:.1%}", "6%",
-                           share <= 0.06, f"{slow:,.0f} MADs a refresh, {quiet:,} an interval")
-
-    def _one_pass(self, kind: str, proofs: int = 0) -> int:
-        """Its MADs, up to so many NodeInfo queries by LID."""
+    def _count(self, passes: int) -> tuple[int, Counter[tuple[int, int]]]:
+        """The directed SMPs of so many sweeps, and all other MADs of as many rounds."""
         bench, mads = self.rig.bench, self.rig.mads
-        generation = bench.generation(counters=kind == "counter")
-        mads.reset()
-        bench.set_parameter(f"{kind}_interval_ms", 3000)
-        wait_for(mads.count, "a pass to begin", interval=0.01)
-        bench.set_parameter(f"{kind}_interval_ms", 0)
-        bench.wait_generation(generation + 1, counters=kind == "counter", timeout=TIMEOUT)
-        wait_for(lambda: mads.count(wire.SMP_LID, wire.NODE_INFO) >= proofs
-                 and not sum(mads.in_flight.values()), "the inspection", TIMEOUT)
-        return mads.count()
+        first = {counters: bench.generation(counters=counters) + 1 for counters in (False, True)}
+        # Sweeps and rounds drift apart, so each kind is counted between ends of its own passes.
+        sent: dict[tuple[bool, int], Counter[tuple[int, int, int]]] = {}
+
+        def sample() -> bool:
+            for counters, start in first.items():
+                if (done := bench.generation(counters=counters) - start) in (0, passes):
+                    sent.setdefault((counters, done), mads.sent.copy())
+            return len(sent) == 4
+
+        wait_for(sample, "a whole refresh", TIMEOUT, 0.2)
+        sweeps, rounds = (sent[counters, passes] - sent[counters, 0] for counters in (False, True))
+        others: Counter[tuple[int, int]] = Counter()
+        for (mgmt_class, _, attribute), count in rounds.items():
+            others[mgmt_class, attribute] += count * (mgmt_class != wire.SMP_DR)
+        return sum(n for key, n in sweeps.items() if key[0] == wire.SMP_DR), others
+
+    def quiet(self) -> None:
+        """At the default parameters, over a whole refresh."""
+        rig, report, peer = self.rig, self.report, self.peer("ibnetdiscover")
+        self._offer_everything()
+        self.load_quietly(*TIMERS)
+        wait_traps(rig.bench)
+        # The first round reads all slow facts, and the sweep after it all ports.
+        rig.bench.wait_generation(2, counters=True)
+        rig.bench.wait_passes()
+        passes = self.defaults["refresh_interval_s"] * 1000 // self.defaults["sweep_interval_ms"]
+        directed, others = self._count(passes)
+        rig.check_complete()
+
+        share = directed / passes / peer.mads
+        report.target("Directed SMPs of a quiet sweep", f"{directed / passes:,.0f}, {share:.3f} of "
+                      "`ibnetdiscover`'s", "0.10", share <= 0.1)
+        everything = directed + others.total()
+        per_port = everything / passes / (2 * self.floors.links)
+        report.target("All MADs of a quiet interval", f"{everything / passes:,.0f}, {per_port:.2f} "
+                      "a cabled port", "1.5", per_port <= 1.5)
+        slow = (sum(others[key] for key in SLOW_FACTS) +
+                others[wire.SMP_LID, wire.NODE_INFO] - passes * self.floors.lids)
+        share = slow / (everything - slow)
+        report.target("... the slow facts among them", f"{slow / passes:,.0f}, {share:.1%} more",
+                      "6%", share <= 0.06)
 
 
+SLOW_FACTS = ((wire.SMP_LID, wire.PORT_INFO_EXT), (wire.PMA, wire.SPEEDS_COUNTERS),
+              (wire.PMA, wire.SAMPLES_CONTROL), (wire.NVIDIA, wire.GENERAL_INFO))
 MEMORY_TARGETS = {"counters": 11, "nodes": 2}
 
 
-def report_memory(report: Report, detail: str, per_port: float) -> None:
+def report_memory(report: Report, detail: str, per_port: float, remark: str = "") -> None:
     limit = MEMORY_TARGETS[detail]
-    report.target(f"Memory a port, `sysfs_detail={detail}`", f"{per_port / 1000:.2f} kB",
+    report.target(f"Memory a port, `sysfs_detail={detail}`{remark}", f"{per_port / 1000:.2f} kB",
                   f"{limit} kB", per_port <= limit * 1000)
 
 
-def report_cable(report: Report, cost: Cost, switch_port: Port | None) -> None:
+def report_cable(report: Report, cost: Cost, switch_port: Port | None, ms: int = 1000) -> None:
     assert switch_port
     # Trap 128 names a switch, but no port.
-    report.target("Pulled cable to uevent", cost, "1 s, 300 MADs",
-                  cost.seconds < 1 and cost.mads < 300, f"{switch_port.node.num_ports + 1} MADs")
+    report.target("Pulled cable to uevent", cost, f"{duration(ms / 1000)}, 300 MADs",
+                  cost.seconds <= ms / 1000 and cost.mads < 300,
+                  f"{switch_port.node.num_ports + 1} MADs")
 
 
 ROWS: dict[str, Callable[[Comparison], None]] = {
     row.__name__: row for row in (Comparison.rate, Comparison.load, Comparison.sweep,
                                   Comparison.round, Comparison.commands, Comparison.cable,
-                                  Comparison.memory, Comparison.physical)}
+                                  Comparison.memory, Comparison.physical, Comparison.quiet)}

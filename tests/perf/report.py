@@ -45,4 +45,4 @@ class Report:
 
     def speedup(self, what: str, ours: Cost, peer: Cost, target: float, remark: str = "") -> None:
         ratio = peer.seconds / ours.seconds
-        self.target(what, f"{ratio:.1f} times as fast", f"{target:g}", ratio >= target, remark)
+        self.target(what, f"{ratio:.3g} times as fast", f"{target:g}", ratio >= target, remark)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from bench import Topology, fat_tree3, wait_for, wire
 from bench.host import report as trap_report
+from bench.host import wait_traps
 
 from .compare import report_cable, report_memory
 from .report import Cost, Report, duration, median_cost
@@ -16,12 +17,14 @@ from .tracing import trace
 SIZES: dict[str, Callable[[], Topology]] = {
     "tenth": lambda: fat_tree3(8, 28),
     "full": lambda: fat_tree3(16, 64),
+    "subnet": lambda: fat_tree3(44, 64),
 }
 MEMORY_MB = 3072
 # Without its route cache, OpenSM takes a minute over each pulled cable.
 SM_OPTIONS = ("--ucast_cache",)
 # The share of the refresh grows with the time between passes, and would blur the comparison.
 PARAMETERS = {"sweep_interval_ms": 0, "refresh_interval_s": 7 * 24 * 3600}
+HALF_A_DAY_MS = 12 * 3600 * 1000
 
 PerPort = dict[str, float]
 
@@ -38,13 +41,29 @@ class Scale:
         self.load()
         self.quiet_passes()
         self.trace_passes()
+        self.one_host()
         ports = rig.far_hosts()[:self.report.runs]
         cost = median_cost(map(rig.pull, ports))
-        report_cable(self.report, cost, ports[0].last_peer)
+        report_cable(self.report, cost, ports[0].last_peer, ms=100)
         self.metrics()
         self.unload()
         self.nodes_only()
         return self.per_port
+
+    def run_subnet(self) -> None:
+        """As a site of that size would: no directories for ports, and the summary's series."""
+        rig = self.rig
+        rig.guest.write("/sys/kernel/debug/sched/preempt", "none")
+        self.load("nodes", max_ports=rig.floors.ports)
+        self.quiet_passes()
+        self.one_host()
+        for command in ["check"], ["metrics", "--detail", "summary"]:
+            cost, memory = rig.run(rig.ibfabric, *command)
+            self.report.figure(f"`ibfabric {' '.join(command)}`",
+                               f"{duration(cost.seconds)}, {memory / 1e6:.0f} MB resident")
+        port = rig.far_hosts()[0]
+        report_cable(self.report, rig.pull(port), port.last_peer)
+        self.unload()
 
     def _time(self, what: str, cost: Cost, remark: str = "") -> None:
         self.per_port[what] = cost.seconds / self.rig.floors.ports
@@ -61,16 +80,16 @@ class Scale:
                            f"{seen.slept:.0f} of {seen.reads:,.0f} met a lock, for at most "
                            f"{duration(seen.worst_sleep)}")
 
-    def load(self) -> None:
+    def load(self, detail: str = "counters", **parameters: int) -> None:
         rig = self.rig
         before = rig.kernel_memory()
         with rig.watch(self.bench.path("status")) as seen:
-            tree, counters = rig.load(**PARAMETERS)
+            tree, counters = rig.load(**PARAMETERS, **parameters, sysfs_detail=detail)
         self.bench.set_parameter("counter_interval_ms", 0)
         self._time("Load to a complete sysfs tree", tree, f"{rig.floors.discovery:,} MADs")
         self._time("Load until the counters have their files too", counters)
         self._reads("during the load", seen)
-        self._memory("counters", before)
+        self._memory(detail, before)
 
     def _pass(self, counters: bool) -> Cost:
         """One periodic pass: the timer runs only until that has begun."""
@@ -86,16 +105,28 @@ class Scale:
 
     def quiet_passes(self) -> None:
         rig = self.rig
-        path = f"{self.bench.port_path(rig.observer)}/counters/port_xmit_data"
-        with rig.watch(path) as seen:
-            self._time("Quiet sweep", self._pass(False), f"{rig.floors.sweep:,} MADs")
+        with rig.watch(self.bench.path("status")) as seen:
+            self._time("Sweep with no rounds", self._pass(False), f"{rig.floors.sweep:,} MADs")
             self._time("Counter round", self._pass(True), f"{2 * rig.floors.counted_ports:,} MADs")
+            wait_traps(self.bench)
+            self.bench.set_parameter("counter_interval_ms", HALF_A_DAY_MS)
+            self.report.figure("Quiet sweep", self._pass(False))
+            self.bench.set_parameter("counter_interval_ms", 0)
         self._reads("during these passes", seen)
+
+    def one_host(self) -> None:
+        rig, name = self.rig, self.rig.far_hosts()[0].node.name
+        for command in "links", "port", "check":
+            # A list with an empty name in it is answered from the whole dump.
+            part, whole = (rig.run(rig.ibfabric, command, nodes)[0].seconds
+                           for nodes in (name, f"{name},"))
+            self.report.target(f"`ibfabric {command} HOST`", f"{part / whole:.2f} of the whole",
+                               "0.2", part <= whole / 5, f"{duration(part)} of {duration(whole)}")
 
     def trace_passes(self) -> None:
         """Apart from the timed passes, since tracing slows them."""
         self.rig.mads.latency = 0
-        for name, counters in ("quiet sweep", False), ("counter round", True):
+        for name, counters in ("sweep", False), ("counter round", True):
             with trace(self.rig) as seen:
                 mads = self._pass(counters).mads
             self.report.figure(
