@@ -76,6 +76,24 @@ static void gains_resets_and_saturation(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, counters_of(rig, narrow)->reading.saturated[0], 0);
 }
 
+static void errors_take_room_only_while_they_rise(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	struct fake_port *port = P(t.host[1], 1);
+	const struct ibf_counters *counters = counters_of(rig, port);
+
+	rig_round(rig, RIG_QUIET);
+	port->discards = 9;
+	port->recoveries = 2;
+	rig_round(rig, RIG_QUIET);
+	KUNIT_EXPECT_EQ(test, ibf_counter_gain(counters, IB_FABRIC_COUNTER_XMIT_DISCARDS), 9);
+	KUNIT_EXPECT_EQ(test, ibf_counter_gain(counters, IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY), 2);
+	KUNIT_EXPECT_EQ(test, ibf_counter_gain(counters, IB_FABRIC_COUNTER_SYMBOL_ERROR), 0);
+	rig_round(rig, RIG_QUIET);
+	KUNIT_EXPECT_NULL(test, counters->gains.errors);
+}
+
 static void a_bad_agent_affects_only_its_own_ports(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -214,6 +232,7 @@ static void no_pma_query_leaves_a_port_in_init(struct kunit *test)
 static struct kunit_case round_cases[] = {
 	KUNIT_CASE(reads_every_linked_port),
 	KUNIT_CASE(gains_resets_and_saturation),
+	KUNIT_CASE(errors_take_room_only_while_they_rise),
 	KUNIT_CASE(a_bad_agent_affects_only_its_own_ports),
 	KUNIT_CASE(silence_about_free_ports_fails_nothing),
 	KUNIT_CASE(an_agent_that_drops_class_port_info_is_still_read),
