@@ -73,6 +73,14 @@ def test_a_lost_leaf_takes_its_hosts_but_a_blind_observer_takes_none(fabric):
     assert verdict(fabric, "host4", status=3).startswith("UNKNOWN: 2 nodes out of sight")
 
 
+def test_a_host_that_the_module_has_no_room_for_is_not_lost(fabric):
+    lose_for_good(fabric, "host1 mlx5_1")
+    fabric.fabric["STATUS"] = "STATUS_TRUNCATED"
+    fabric.run("check", "host1", status=2)
+    fabric.port("leaf1:2")["STATE"] = "PORT_ACTIVE"
+    assert "past the module's limits" in verdict(fabric, "host1", status=3)
+
+
 def test_a_new_adapter_in_another_port_replaces_the_lost_one(fabric):
     fabric.kill("host1 mlx5_1")
     fabric.nodes["host2 mlx5_1"]["DESC"] = b"host1 mlx5_1"

@@ -62,7 +62,8 @@ def elsewhere(path, *arguments, status=0):
     ("port * --json", 0), ("port host5", 0), ("errors --json", 0), ("errors --since 1h", 0),
     ("top --json", 0), ("events --json", 0), ("events host1", 0), ("topology", 0),
     ("check --all", 1), ("check --design --json", 1), ("check host1", 2), ("check host4", 1),
-    ("metrics", 0), ("metrics --detail summary", 0), ("chassis", 0),
+    ("metrics", 0), ("metrics --detail summary", 0), ("chassis", 0), ("mute", 0),
+    ("mute --test host6", 0),
 ])
 def test_a_snapshot_answers_as_the_module_did(fabric, saved, command, status):
     live = fabric.run(*command.split(), status=status)
@@ -86,6 +87,14 @@ def test_it_has_the_faults_and_the_mutes(saved, which):
     assert port["counters"]["port_rcv_data"] == 2**53 + 1 and port["dr_path"] == "0,1,4,2,3"
 
 
+def test_it_is_no_plan(saved):
+    assert "is a snapshot" in elsewhere(saved, "diff", saved, status=2).stderr
+
+
+def test_firmware_asks_no_switch(saved):
+    assert not elsewhere(saved, "firmware").stderr
+
+
 def test_no_column_of_version_1_is_ever_renamed(saved):
     today = json.loads(saved.read_text())["columns"]
     for table, columns in json.loads(SAMPLE.read_text())["columns"].items():
@@ -105,6 +114,8 @@ def test_a_period_says_what_a_snapshot_lacks(saved):
     assert "before the oldest record" in elsewhere(saved, "errors", "--since", "3d").stderr
     assert "host4" not in elsewhere(saved, "errors", "--until", "5m").stdout
     assert "the day's sum" in elsewhere(saved, "errors", "--since", "10s").stderr
+    report = elsewhere(saved, "report", "--since", "1h").stdout
+    assert "host4" in report and "host2" in report and "no traffic is kept" in report
     assert "last round" in elsewhere(saved, "top", "--since", "1h", status=1).stderr
 
 

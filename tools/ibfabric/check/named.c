@@ -48,6 +48,8 @@ static void check_lost(struct check *c)
 	struct group switches = GROUP(SEV_CRITICAL, "switch_lost", "switch", "lost");
 	struct group hidden = GROUP(SEV_UNKNOWN, "out_of_sight", "node",
 				    "out of sight, as are most switches");
+	struct group beyond = GROUP(SEV_UNKNOWN, "out_of_sight", "node",
+				    "out of sight, perhaps past the module's limits");
 	struct group gone = GROUP(SEV_OK, "node_replaced", "lost adapter", "replaced");
 	bool blind = most_switches_lost(c->fabric);
 
@@ -62,6 +64,9 @@ static void check_lost(struct check *c)
 			group = &gone;
 		else if (blind && cut_off)
 			group = &hidden;
+		else if (c->fabric->status == IB_FABRIC_STATUS_TRUNCATED &&
+			 !(p && link_state(p) == IB_FABRIC_PORT_DOWN))
+			group = &beyond;
 		finding_item(group_finding(c, group), n, p, "%s, last seen %s%s", n->name,
 			     since_str(n->last_seen),
 			     !p ? "" : strf("; it was on %s%s", port_str(p->peer),
@@ -70,6 +75,7 @@ static void check_lost(struct check *c)
 	group_end(&hosts);
 	group_end(&switches);
 	group_end(&hidden);
+	group_end(&beyond);
 	group_end(&gone);
 }
 

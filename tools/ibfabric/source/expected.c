@@ -2,6 +2,7 @@
 #include "source/expected.h"
 #include "source/headings.h"
 #include "source/planfile.h"
+#include "source/snapshot.h"
 #include "source/topofile.h"
 #include "util/textfile.h"
 
@@ -35,6 +36,8 @@ void expected_load(struct expected *e, const char *path, const char *columns)
 		plan = &(*plan)->next;
 
 	text = textfile_read(path, &len, &error);
+	if (text && is_snapshot(text))
+		die("%s is a snapshot; save its cabling with 'ibfabric topology --from'", path);
 	if (text)
 		*plan = planfile_parse(path, columns, text, len, &error);
 	if (!*plan && !error) {
