@@ -7,11 +7,11 @@ from pathlib import Path
 
 from bench import REAL_FABRICS, BenchError, Topology, TopologyError, fat_tree, load_topology
 
-from . import cabling, history, host, hosts, rig, scale, series
+from . import cabling, history, host, hosts, page, rig, scale, series
 from .compare import ROWS, Comparison
 from .report import Report
 
-ON_HOST = "history", "cabling", "series", "hosts"
+ON_HOST = "history", "cabling", "series", "hosts", "page"
 OTHER_ROWS = "scale", *ON_HOST
 FAT_TREE = "fat-tree"
 DGX = REAL_FABRICS / "dgx-ndr.topo"
@@ -69,6 +69,9 @@ def main() -> int:
     if "hosts" in arguments.rows:
         host.build()
         hosts.run(report)
+    if "page" in arguments.rows:
+        host.build()
+        page.run(report)
     if rows or "scale" in arguments.rows:
         print(f"Linux {arguments.kernel} under emulation, {rig.LATENCY * 1000:g} ms added to each "
               f"reply, medians of {report.runs}. A fabric takes some minutes.")

@@ -14,7 +14,11 @@ from .host import MB, typical
 from .report import Report, duration
 
 PODS, POD_LEAVES, LEAF_HOSTS, RAILS, SPINE_CORES = 25, 10, 16, 5, 20
-MAX_SECONDS, MAX_MB = 3, 16
+MAX_SECONDS, MAX_MB = 3, 15
+# Ten records of 30 s for each of five minutes: as the timer leaves them, in a tenth of the time.
+SPLIT = """WITH RECURSIVE part(ms) AS (SELECT 0 UNION SELECT ms + 30000 FROM part WHERE ms < 270000)
+           INSERT INTO traffic SELECT NULL, fabric, clock_ms, from_ms + ms, from_ms + ms + 30000,
+           coarse, data FROM traffic CROSS JOIN part"""
 DRAWN = "requestAnimationFrame(() => setTimeout(arguments[0]))"
 
 
@@ -63,8 +67,12 @@ def run(report: Report) -> None:
     fabric = Busy(large())
     page = fabric.directory / "page.html"
     fabric.live(DAY, every=5 * MINUTE)
-    report.figure("`report --html`", typical([fabric.measure("report", "--html", "-o", str(page))
-                                              for _ in range(report.runs)]), "288 records")
+    fabric.sql(SPLIT)
+    fabric.sql("DELETE FROM traffic WHERE to_ms - from_ms > 30000")
+    records = fabric.sql("SELECT count(*) FROM traffic")[0][0]
+    for command in ["report", "--since", "1d"], ["report", "--html", "-o", str(page)]:
+        usage = typical([fabric.measure(*command) for _ in range(report.runs)])
+        report.figure(f"`{' '.join(command[:2])}`", usage, f"{records:,} records")
     size = page.stat().st_size
     report.target("The file", f"{size / MB:.1f} MB", f"{MAX_MB} MB", size <= MAX_MB * MB)
     runs = [opening(page) for _ in range(report.runs)]

@@ -10,8 +10,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 TIMEOUT = 120
 FLAGS = ("--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-         "--hide-scrollbars", "--disable-background-networking", "--disable-component-update",
-         "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND")
+         "--hide-scrollbars", "--disable-lcd-text", "--disable-background-networking",
+         "--disable-component-update", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND")
 
 
 class Browser:

@@ -7,6 +7,7 @@ Usage: PYTHONPATH=tests tests/tool/screenshot.py [FILE.png]
 
 import math
 import random
+import subprocess
 import sys
 from pathlib import Path
 
@@ -21,7 +22,7 @@ RECORDS, EVERY = 72, 5 * MINUTE
 
 
 def bad_night() -> Recorded:
-    tree = with_rails(fat_tree(8, 4, 16, uplinks=4, radix=64, width="4X", speed="NDR"), 4)
+    tree = with_rails(fat_tree(8, 4, 15, uplinks=4, radix=64, width="4X", speed="NDR"), 4)
     for node in tree:
         if node.is_switch:
             node.device_id = QUANTUM2
@@ -58,13 +59,14 @@ def main(target: Path) -> None:
     page = fabric.directory / "page.html"
     try:
         fabric.run("report", "--html", "-o", str(page))
-        browser.open(page, size=(1280, 900), now_ms=fabric.now)
+        browser.open(page, size=(1280, 936), now_ms=fabric.now)
         browser.search("host9 mlx5_2")
         browser.choose_link()
         browser.js("[document.getElementById('search').value = '', scrollTo(0, 0)]")
         browser.driver.save_screenshot(str(target))
     finally:
         browser.close()
+    subprocess.run(["pngquant", "--nofs", "--force", "--output", target, target], check=True)
 
 
 if __name__ == "__main__":

@@ -224,6 +224,14 @@ def test_a_long_period_has_longer_steps_and_keeps_its_peaks(browser, show):
     assert {len(steps) for steps in re.findall('"steps":"(.*?)"', page.read_text())} == {1536}
 
 
+def test_a_past_that_cannot_be_read_is_not_a_quiet_one(browser, show):
+    fabric = sick()
+    fabric.sql("DROP TABLE traffic")
+    show(fabric)
+    assert "Not known" in browser.text("#past")
+    assert "without the history" in fabric.run("report", "--html", "--since", "1h", status=1).stderr
+
+
 def test_a_flood_of_episodes_is_cut_and_the_page_says_so(browser, show):
     fabric = Recorded(star())
     fabric.record()
@@ -253,7 +261,7 @@ def test_names_from_the_fabric_stay_text(browser, show):
     fabric.record()
     show(fabric)
     assert verdict(browser) == as_checked(fabric.ask("check", status=1))
-    assert sorted(tiles(browser)) == sorted(NAMES)
+    assert {NAMES[4], "</script…cked=1</script>"} < set(tiles(browser))
     for address, title in browser.js("[...addressed].map(([to, what]) => [to, what.name || '↔'])"):
         browser.driver.execute_async_script(
             "addEventListener('hashchange', () => arguments[1](), { once: true });"
@@ -318,6 +326,7 @@ def test_a_snapshot_gives_the_same_verdict_and_tells_its_age(browser, show, tmp_
     assert (verdict(browser), tiles(browser)) == live
     assert browser.text(".age") == "This was 3 h ago"
     assert "the snapshot now.json" in browser.text("#origin") and "outage" in browser.text("#past")
+    assert "outage" in fabric.run("report", "--since", "1h", "--from", tmp_path / "now.json").stdout
 
 
 def test_a_file_that_is_cut_short_says_so(browser, show):

@@ -107,6 +107,7 @@ static bool has_history(struct fabric *list)
 static void write_page(void)
 {
 	struct period period = { now_ms() - DAY_MS, NEVER_MS };
+	struct fabric *past = NULL;
 	struct verdict verdict;
 	struct page page;
 
@@ -120,11 +121,14 @@ static void write_page(void)
 			      .snapshot = from_snapshot() ? load_opts.from : NULL };
 
 	load_opts.period = period;
+	if (has_history(page.list))
+		past = fabrics_load(LOAD_PAST | LOAD_TIMELINE | LOAD_STARTING);
 	if (has_start)
-		period_require_history(page.list);
-	if (has_history(page.list)) {
-		page.past = fabrics_load(LOAD_PAST | LOAD_TIMELINE | LOAD_STARTING);
-		page.report = report_make(page.past, &(struct node_set){});
+		period_require_history(past ?: page.list);
+	/* Damage may come to light only now. */
+	if (has_history(past)) {
+		page.past = past;
+		page.report = report_make(past, &(struct node_set){});
 	}
 	if (!load_opts.from) {
 		if (store_usable())
@@ -136,7 +140,7 @@ static void write_page(void)
 	print_page(&page);
 	outfile_end();
 	free(page.report.episodes);
-	fabrics_free(page.past);
+	fabrics_free(past);
 	verdict_free(&verdict);
 }
 

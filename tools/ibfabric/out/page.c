@@ -43,7 +43,7 @@ static const struct fabric *past_of(const struct page *page, const struct fabric
 
 	while (past && past->index != f->index)
 		past = past->next;
-	return past && past->history.timeline && !past->history.trouble ? past : NULL;
+	return past && past->history.timeline ? past : NULL;
 }
 
 static void print_facts(const struct page *page)

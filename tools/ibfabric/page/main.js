@@ -60,6 +60,8 @@ function pastOf({ episodes, gaps, more_episodes: moreEpisodes, more_gaps: moreGa
 		kinds.map(kind => briefly(episodes.filter(episode => episode.kind === kind), FEW_ITEMS,
 			episode => episodeItem(episode))),
 		!kinds.length && el("p", {}, "Nothing, in what was recorded."),
+		!facts.snapshot && fabrics.filter(fabric => !fabric.timeline)
+			.map(({ name }) => el("p", {}, `${name} has no record of this period.`)),
 		briefly(gaps, FEW_ITEMS, gapItem),
 		more > 0 && el("p", {}, `${more} more are not in this page; see 'ibfabric report --all'.`),
 	];
@@ -71,7 +73,7 @@ function showPast() {
 	put("past",
 		el("div", "heading", el("h2", {}, "What happened"),
 			report && el("span", "quiet", span(report.since_ms, report.until_ms))),
-		report ? pastOf(report) : el("p", "quiet", "Not known: there is no history here."));
+		report ? pastOf(report) : el("p", "quiet", "Not known: there is no history, or it cannot be read."));
 }
 
 const maps = fabrics.map(fabric => new FabricMap(fabric));

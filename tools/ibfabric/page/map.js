@@ -8,7 +8,7 @@
 const DENSE_SWITCHES = 120, ROOMY_SWITCHES = 24;
 /* More lines than these hide more than they show. */
 const MAX_WIRES = 400, MAX_MARKED_WIRES = 40;
-const SHORT_LABEL = 12, MAX_LABEL = 22;
+const SHORT_LABEL = 12, MAX_LABEL = 24;
 
 const presentLoad = end => end.load;
 
@@ -26,6 +26,13 @@ function tierName(tier, top) {
 	return top === 1 ? "Switches" : ["Leaves", "Spines", "Cores"][tier - 1];
 }
 
+/* In the middle, as names mostly differ at their ends. */
+function cut(letters) {
+	if (letters.length > MAX_LABEL)
+		letters.splice(MAX_LABEL / 3, letters.length - MAX_LABEL + 1, "…");
+	return letters.join("");
+}
+
 /* Long names without the words that all share; where they are alike, the ends of the GUIDs. */
 function labelsOf(nodes) {
 	const uses = new Map();
@@ -40,8 +47,10 @@ function labelsOf(nodes) {
 		while (stem && (!name.startsWith(stem) || name === stem))
 			stem = stem.slice(0, -1);
 	}
-	stem = names.every(name => name.length <= SHORT_LABEL) ? "" : stem.match(/^(.*[-_ /])?/)[0];
-	return { stem, labels: names.map(name => name.slice(stem.length)) };
+	stem = stem.match(/^(.*[-_ /])?/)[0];
+	if (names.length < 2 || names.every(name => name.length <= SHORT_LABEL))
+		stem = "";
+	return { stem, labels: names.map(name => cut([...name.slice(stem.length)])) };
 }
 
 class FabricMap {
@@ -114,7 +123,7 @@ class FabricMap {
 		const longest = Math.max(...labels.map(label => label.length));
 		const cells = Math.max(...[...tiles.children].map(tile => tile.lastChild.children.length));
 
-		tiles.style.setProperty("--letters", Math.min(longest, MAX_LABEL));
+		tiles.style.setProperty("--letters", longest);
 		tiles.style.setProperty("--columns", cells > 48 ? 12 : Math.min(cells, 8));
 		return el("div", "band", el("h3", {}, el("span", {}, title, " ",
 			el("span", "quiet", String(nodes.length), stem && ` · ${stem}…`))), tiles);
