@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """`metrics --detail summary`, and the labels host, tier and rail."""
 
+import re
+from collections import Counter
+
 import pytest
-from bench import fat_tree
+from bench import Topology, fat_tree
 from bench.designs import with_rails
 from integration.prom import Metrics, checked
 from recorded import MINUTE, Recorded
@@ -121,3 +124,24 @@ def test_adapters_with_no_hosts_name_are_not_lumped():
     ports = [labels for labels, _ in checked(fabric.run("metrics").stdout).find("port_info")]
     assert {labels.get("host") for labels in ports} == hosts | {None}
     assert not any("tier" in labels for labels in ports)
+
+
+@pytest.mark.parametrize("detail", ["summary", "full"])
+def test_a_fabric_with_no_nodes_has_a_verdict(detail):
+    fabric = Recorded(Topology())
+    fabric.fabric["STATUS"] = "STATUS_OFFLINE"
+    assert checked(fabric.run("metrics", "--detail", detail).stdout).value("check_status") == 3
+
+
+def test_a_real_cluster_has_eight_rails_for_each_server(real_fabric):
+    topology = real_fabric("dgx-ndr.topo")
+    fabric = Recorded(topology)
+    adapters = Counter(node.description.split()[0].decode() for node in topology.of_kind("ca")
+                       if b"mlx5" in node.description)
+    assert set(adapters) <= {at["host"] for at, _ in summary(fabric).find("host_errors_per_second")}
+    text = fabric.run("metrics", "--detail", "compact").stdout
+    ports = Metrics("\n".join(re.findall(r'^infiniband_port_info.*tier="0".*', text, re.M)))
+    servers = [host for host, count in adapters.items() if count == 8]
+    assert servers
+    for host in servers:
+        assert sorted(at["rail"] for at, _ in ports.find("port_info", host=host)) == [*"12345678"]

@@ -8,6 +8,7 @@ groups:
   - name: ibfabric
     interval: 1m
     rules:
+      # The first three are for a site's own rules; the alerts do not need them.
       # Both ends of every cable by name, to be joined on (instance, guid, port).
       - record: infiniband:port:info
         expr: |
