@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The test bench; Documentation/testing.md describes it."""
+"""The test bench; Documentation/bench.md describes it."""
 
 from . import wire
 from .generators import chain, fat_tree, fat_tree3, star

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from bench import Topology, star
+from bench import Topology, chain, star
 from bench.host import Failslab
 
 BOTH = pytest.mark.kernels("6.12", pytest.param("debug", marks=pytest.mark.slow))
@@ -112,6 +112,19 @@ def test_a_replaced_adapter_goes_by_itself_once_the_new_one_has_its_name(bench):
     bench.ibfabric("record")
     bench.ibfabric("mute", "--test", f"{topology['new'].guid:#x}")
     assert f"{topology['host1'].guid:016x}" not in bench.ibfabric("metrics").stdout
+
+
+@BOTH
+def test_a_switch_keeps_its_rank_when_its_short_name_becomes_the_whole(bench):
+    topology = chain(2)
+    topology["switch0"].description = whole = b"MF0;leaf3:X/U1"
+    bench.start(topology)
+    bench.load_idle(sysfs_detail="nodes")
+    describe(bench, switch1=whole)
+    short = describe(bench, switch0=b"leaf3", switch1=b"leaf3")
+    assert (short["switch0"], short["switch1"]) == ("leaf3", "leaf3@")
+    back = describe(bench, switch0=whole)
+    assert (back["switch0"], back["switch1"]) == ("MF0_leaf3:X_U1 leaf3", "leaf3@")
 
 
 @BOTH

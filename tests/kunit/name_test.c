@@ -91,10 +91,43 @@ static void a_host_that_stays_nameless_keeps_its_name_and_is_left_alone(struct k
 	KUNIT_EXPECT_STREQ(test, &facts->kept_desc[0], "");
 }
 
+/* Host 3 is gone for good, and @next takes its cable. */
+static bool is_dropped_for(struct rig *rig, struct tree *t, struct fake_node *next)
+{
+	set_desc(t->host[3], FACTORY);
+	set_desc(next, FACTORY);
+	rig_discover(rig, P(t->host[0], 1));
+	fake_pull(P(t->host[3], 1));
+	if (P(next, 1)->peer)
+		fake_pull(P(next, 1));
+	fake_plug(P(next, 1), P(t->leaf[1], 2), ACTIVE);
+	rig_sweep(rig, RIG_QUIET);
+	rig_sweep(rig, RIG_QUIET);
+	return !ibf_topology_find(&rig->schedule.topo, t->host[3]->guid);
+}
+
+static void a_nameless_newcomer_replaces_a_nameless_adapter(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_build(rig);
+
+	KUNIT_EXPECT_TRUE(test, is_dropped_for(rig, &t, rig_add(rig, IB_FABRIC_NODE_CA, 1)));
+}
+
+static void a_nameless_adapter_that_moves_replaces_none(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_build(rig);
+
+	KUNIT_EXPECT_FALSE(test, is_dropped_for(rig, &t, t.host[2]));
+}
+
 static struct kunit_case name_cases[] = {
 	KUNIT_CASE(factory_descriptions_are_known),
 	KUNIT_CASE(a_late_name_is_read_without_a_trap),
 	KUNIT_CASE(a_host_that_stays_nameless_keeps_its_name_and_is_left_alone),
+	KUNIT_CASE(a_nameless_newcomer_replaces_a_nameless_adapter),
+	KUNIT_CASE(a_nameless_adapter_that_moves_replaces_none),
 	{}
 };
 

@@ -6,6 +6,7 @@
 #include "discover/name.h"
 #include "discover/outage.h"
 #include "discover/pace.h"
+#include "wire/text.h"
 
 #define UNKNOWN	IB_FABRIC_PORT_UNKNOWN
 #define DOWN	IB_FABRIC_PORT_DOWN
@@ -23,7 +24,6 @@ struct diff {
 	struct ibf_topology *topo;
 	struct ibf_commit *commit;
 	struct list_head events[RANKS];
-	bool may_replace;	/* a name or a cable is new */
 };
 
 /* A link, named by its first end. The second is NULL if it never answered. */
@@ -247,6 +247,15 @@ static bool is_new_link(const struct cable *cable)
 	return b && ((old_peer(a) && old_peer(a) != b) || (old_peer(b) && old_peer(b) != a));
 }
 
+/* Among adapters with no name, only a newcomer replaces one: others have merely moved. */
+static void note_predecessor(struct ibf_port *port, const struct ibf_port *socket)
+{
+	const struct ibf_port *old = old_peer(socket);
+
+	if (old && !(port->node->commit.shown && ibf_desc_is_factory(old->node->history.name)))
+		port->node->history.predecessor = old->node->info.guid;
+}
+
 static bool has_active_rate(const struct ibf_port *port)
 {
 	return port->staged.state == ACTIVE && ibf_link_is_known(&port->staged.link);
@@ -337,7 +346,8 @@ static void diff_link(struct diff *d, struct ibf_port *port)
 	find_states(&cable);
 	is_new = is_new_link(&cable);
 	if (is_new) {
-		d->may_replace = true;
+		note_predecessor(port, peer);
+		note_predecessor(peer, port);
 		note_change(d, &cable);
 		add_link_event(d, IB_FABRIC_EVENT_PEER_CHANGED, &cable);
 		/* If an end was active, that was another link: this one has not gone down. */
@@ -363,7 +373,6 @@ static void diff_name(struct diff *d, struct ibf_node *node)
 	struct ibf_event *event = NULL;
 
 	if (strcmp(name, history->name)) {
-		d->may_replace = true;
 		if (history->named)
 			event = add_event(d, IB_FABRIC_EVENT_NODE_RENAMED, RANK_OTHER, node);
 		if (event)
@@ -386,37 +395,20 @@ static void diff_loss(struct diff *d, struct ibf_node *node)
 		ibf_topology_remember(d->topo, node, d->commit->now);
 }
 
-/* Does one other adapter have all the cables of this lost one, and its name? */
-static bool is_replaced(const struct ibf_node *node)
+/* If the node has all the cables of a lost adapter, and its name, the next commit drops that. */
+static void retire_predecessor(struct ibf_topology *topo, const struct ibf_node *node)
 {
-	struct ibf_node *next = NULL;
+	struct ibf_node *old = ibf_topology_find(topo, node->history.predecessor);
 	struct ibf_port *port;
 
-	if (node->info.type != IB_FABRIC_NODE_CA)
-		return false;
-	ibf_for_each_port(port, node) {
-		struct ibf_port *socket = port->peer;
-
-		if (!socket)
-			continue;
-		if (!socket->linked || (next && socket->peer->node != next))
-			return false;
-		next = socket->peer->node;
-	}
-	return next && next->commit.reachable && next->info.type == IB_FABRIC_NODE_CA &&
-	       next->history.named && !strcmp(next->history.name, node->history.name);
-}
-
-/* They go with the next commit, after their loss has been told. */
-static void retire_replaced(struct ibf_topology *topo)
-{
-	struct ibf_node *node, *tmp;
-
-	list_for_each_entry_safe(node, tmp, &topo->remembered, remembered) {
-		if (is_replaced(node))
-			ibf_topology_retire(topo, node->info.guid, 0);
-		cond_resched();
-	}
+	if (!old || old->info.type != IB_FABRIC_NODE_CA || node->info.type != IB_FABRIC_NODE_CA ||
+	    !node->commit.reachable || !node->history.named ||
+	    strcmp(node->history.name, old->history.name))
+		return;
+	ibf_for_each_port(port, old)
+		if (port->peer && (!port->peer->linked || port->peer->peer->node != node))
+			return;
+	ibf_topology_retire(topo, old->info.guid, 0);
 }
 
 /* Within a rank: nodes that came, links that parted, all other links, nodes that went. */
@@ -448,8 +440,9 @@ void ibf_diff(struct ibf_topology *topo, struct ibf_commit *commit)
 		diff_name(&d, node);
 		diff_loss(&d, node);
 	}
-	if (d.may_replace)
-		retire_replaced(topo);
+	list_for_each_entry(node, &topo->dirty, commit.dirty)
+		if (node->history.predecessor)
+			retire_predecessor(topo, node);
 
 	for (rank = 0; rank < RANKS; rank++)
 		list_splice_tail(&d.events[rank], &commit->news.events);

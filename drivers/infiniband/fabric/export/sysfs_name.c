@@ -179,20 +179,15 @@ static int renew(struct ibf_export *ex, struct ibf_claim *claim)
 	return ret;
 }
 
-/**
- * ibf_sysfs_claim() - bring one link of a node up to date, and those of its namesakes
- * @ex: the fabric
- * @slot: where the node keeps the claim; NULL at first
- * @name: from ibf_desc_word(); NULL for none
- * @node: whether it is reachable decides
- * @target: its directory
- *
- * Return: 0, or an error, after which the next call does the rest.
- */
-int ibf_sysfs_claim(struct ibf_export *ex, struct ibf_claim **slot, const char *name,
-		    const struct ibf_node_view *node, struct kobject *target)
+static bool is_for(const struct ibf_claim *claim, const char *name)
 {
-	if (*slot && (!name || strcmp((*slot)->name, name))) {
+	return claim && name && !strcmp(claim->name, name);
+}
+
+static int claim_one(struct ibf_export *ex, struct ibf_claim **slot, const char *name,
+		     const struct ibf_node_view *node, struct kobject *target)
+{
+	if (*slot && !is_for(*slot, name)) {
 		int ret = leave(ex, *slot);
 
 		if (ret)
@@ -205,6 +200,26 @@ int ibf_sysfs_claim(struct ibf_export *ex, struct ibf_claim **slot, const char *
 	if (!*slot)
 		*slot = add_claim(ex, name, node, target);
 	return *slot ? renew(ex, *slot) : -ENOMEM;
+}
+
+/**
+ * ibf_sysfs_claim() - bring the links of a node up to date, and those of its namesakes
+ * @ex: the fabric
+ * @slots: where the node keeps its claims; NULL at first
+ * @names: two that differ, from ibf_desc_word(); NULL for none
+ * @node: whether it is reachable decides
+ * @target: its directory
+ *
+ * Return: 0, or an error, after which the next call does the rest.
+ */
+int ibf_sysfs_claim(struct ibf_export *ex, struct ibf_claim *slots[2], const char * const names[2],
+		    const struct ibf_node_view *node, struct kobject *target)
+{
+	/* A switch's short name may become its whole one, and is still the same claim. */
+	if (is_for(slots[0], names[1]) || is_for(slots[1], names[0]))
+		swap(slots[0], slots[1]);
+	return claim_one(ex, &slots[0], names[0], node, target) ?:
+	       claim_one(ex, &slots[1], names[1], node, target);
 }
 
 /* Before its target goes. An heir that finds no memory keeps the link that it has. */

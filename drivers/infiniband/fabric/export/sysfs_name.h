@@ -8,7 +8,7 @@
 /* One node's claim to one name. */
 struct ibf_claim;
 
-int ibf_sysfs_claim(struct ibf_export *ex, struct ibf_claim **slot, const char *name,
+int ibf_sysfs_claim(struct ibf_export *ex, struct ibf_claim *slots[2], const char * const names[2],
 		    const struct ibf_node_view *node, struct kobject *target);
 void ibf_sysfs_drop_claim(struct ibf_export *ex, struct ibf_claim *claim);
 

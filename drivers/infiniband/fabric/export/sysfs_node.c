@@ -13,7 +13,7 @@ struct node_dir {
 	struct kobject kobj;
 	struct ibf_guid_entry entry;
 	const struct ibf_node_view *node;
-	struct ibf_claim *name, *short_name;
+	struct ibf_claim *claims[2];
 	struct kobject *ports_dir;
 	struct ibf_port_dir *ports[];	/* by number, if sysfs goes that deep */
 };
@@ -76,12 +76,13 @@ static int update_names(struct ibf_export *ex, struct node_dir *dir)
 {
 	const struct ibf_node_facts *facts = &dir->node->facts;
 	const char *desc = ibf_facts_name(facts);
-	char text[IBF_DESC_SIZE + 1];
+	char text[2][IBF_DESC_SIZE + 1];
+	const char *names[] = {
+		ibf_desc_word(desc, false, text[0]),
+		ibf_short_name(facts->info.type, desc, text[1]),
+	};
 
-	return ibf_sysfs_claim(ex, &dir->name, ibf_desc_word(desc, false, text), dir->node,
-			       &dir->kobj) ?:
-	       ibf_sysfs_claim(ex, &dir->short_name, ibf_short_name(facts->info.type, desc, text),
-			       dir->node, &dir->kobj);
+	return ibf_sysfs_claim(ex, dir->claims, names, dir->node, &dir->kobj);
 }
 
 /* Adds whichever of the node's directories are missing, and renews its links by name. */
@@ -144,8 +145,8 @@ static void drop_dir(struct ibf_export *ex, struct node_dir *dir)
 {
 	const struct ibf_port_view *port;
 
-	ibf_sysfs_drop_claim(ex, dir->name);
-	ibf_sysfs_drop_claim(ex, dir->short_name);
+	ibf_sysfs_drop_claim(ex, dir->claims[0]);
+	ibf_sysfs_drop_claim(ex, dir->claims[1]);
 	ibf_view_for_each_port(port, dir->node) {
 		if (shows_ports(ex) && dir->ports[port->num])
 			ibf_sysfs_drop_port(dir->ports[port->num]);

@@ -210,10 +210,12 @@ struct ibf_node_work {
  * @was_reachable: as last reported by an event
  * @named: its description had been read by the last commit
  * @name: and what events called it then
+ * @predecessor: GUID of the node whose cable it took last, if it may have replaced that
  */
 struct ibf_node_history {
 	bool was_reachable, named;
 	char name[IBF_DESC_SIZE + 1];
+	u64 predecessor;
 };
 
 /**
