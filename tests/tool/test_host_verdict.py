@@ -81,10 +81,42 @@ def test_a_host_that_the_module_has_no_room_for_is_not_lost(fabric):
     assert "past the module's limits" in verdict(fabric, "host1", status=3)
 
 
-def test_a_new_adapter_in_another_port_replaces_the_lost_one(fabric):
+def test_a_dead_adapter_is_missed_though_the_next_boot_gives_its_name_to_another(fabric):
+    fabric.run("mute", "host1", "--for", "1h")
+    fabric.kill("host1 mlx5_0")
+    fabric.nodes["host1 mlx5_1"]["DESC"] = b"host1 mlx5_0"
+    fabric.record(after=2 * HOUR)
+    assert verdict(fabric, "host1", status=2) == "CRITICAL: 1 adapter lost: host1 mlx5_0 on leaf0:2"
+    assert fabric.ask("mute", "--ended", "2h")["hosts"] == ["host1"]
+
+
+@pytest.mark.parametrize("description, status, line", [
+    ("host1 mlx5_1", 1, "WARNING: 1 link below"), ("host1 ibp12s0", 1, "WARNING: 1 link below"),
+    ("MT4129 ConnectX7   Mellanox Technologies", 3, "UNKNOWN: 1 lost adapter replaced by"),
+    ("host2 mlx5_2", 2, "CRITICAL: 1 adapter lost")])
+def test_the_adapter_that_takes_a_lost_ones_cable_is_judged_in_its_place(fabric, description,
+                                                                         status, line):
+    socket = fabric.topology.port("host1 mlx5_1").peer
     fabric.kill("host1 mlx5_1")
-    fabric.nodes["host2 mlx5_1"]["DESC"] = b"host1 mlx5_1"
-    assert verdict(fabric, "host1", status=0) == "OK: 2 nodes and 2 links up"
+    socket.peer.peer = socket.peer = None
+    fabric.topology.link(socket, fabric.topology.ca("new", description=description))
+    fabric.add("new")
+    fabric.set_width("new", "1X")
+    assert verdict(fabric, "host[1-2]", status=status).startswith(line)
+
+
+def test_a_lost_adapter_is_lost_at_each_of_its_ports():
+    topology = fat_tree(radix=8)
+    dual = topology.ca("dual", 2)
+    for number in 1, 2:
+        topology.link(f"leaf{number - 1}", dual[number])
+    fabric = Recorded(topology)
+    fabric.record()
+    fabric.kill("dual")
+    assert "lost: dual mlx5_0:2 on leaf1" in verdict(fabric, "dual:2", status=2)
+    fabric.run("mute", "dual:1", "--for", "1h")
+    assert "lost: dual mlx5_0:2 on leaf1" in verdict(fabric, "dual", status=2)
+    assert verdict(fabric, "dual:1", status=0).endswith("1 link muted")
 
 
 def test_an_unknown_host_is_never_given_anothers_verdict(fabric):

@@ -160,6 +160,16 @@ def test_a_search_shows_links_with_their_panel_labels(browser, show, tmp_path):
     assert browser.text("#matches") == "No host or switch matches."
 
 
+def test_a_host_shows_its_dead_adapter_though_another_has_its_name(browser, show):
+    fabric = Recorded(with_rails(fat_tree(2, 1, 2), 2))
+    fabric.kill("host1 mlx5_0")
+    fabric.nodes["host1 mlx5_1"]["DESC"] = b"host1 mlx5_0"
+    show(fabric)
+    browser.search("host1")
+    assert sorted((row[2], row[0]) for row in rows(browser, ".links")) == [
+        ("leaf0:2", "×"), ("leaf1:2", "")]
+
+
 def test_a_link_has_its_cable_as_last_read(browser, show):
     fabric = Cabled(fat_tree(width="4X", speed="NDR"))
     fabric.record()

@@ -10,24 +10,28 @@
 	for (struct node *n, **n_ = (c)->nodes.nodes; \
 	     n_ && n_ < (c)->nodes.nodes + (c)->nodes.count && (n = *n_); n_++)
 
-static bool is_replaced(const struct check *c, const struct node *n)
+/*
+ * Only the cables tell. When an adapter dies, its host numbers the others anew at the
+ * next boot, and so one of them takes its name.
+ */
+static const struct node *replacement(const struct node *n)
 {
-	for_each_named(other, c) {
-		/* Adapters that have only their host's name cannot be told apart by it. */
-		if (other->reachable && strchr(n->name, ' ') && !strcmp(other->name, n->name) &&
-		    !desc_is_factory(n->name))
-			return true;
-	}
-	return node_successor(n, true);
+	const struct node *heir = node_heir(n);
+
+	return heir && nodes_one_unit(n, heir) ? heir : node_successor(n, true);
 }
 
-static const struct port *first_cable(const struct node *n)
+/* Of those that are asked about; a muted one only if all are. */
+static const struct port *first_cable(const struct check *c, const struct node *n)
 {
+	const struct port *first = NULL;
+
 	for_each_port(p, n) {
-		if (port_cabled(p) && !node_is_switch(n))
-			return p;
+		if (port_cabled(p) && !node_is_switch(n) && node_set_has(c->named, p) &&
+		    (!first || first->muted))
+			first = p;
 	}
-	return NULL;
+	return first;
 }
 
 /* Then the fault is likely to be at the observer's end, and the hosts to be well. */
@@ -51,17 +55,20 @@ static void check_lost(struct check *c)
 	struct group beyond = GROUP(SEV_UNKNOWN, "out_of_sight", "node",
 				    "out of sight, perhaps past the module's limits");
 	struct group gone = GROUP(SEV_OK, "node_replaced", "lost adapter", "replaced");
+	struct group nameless = GROUP(SEV_UNKNOWN, "node_replaced", "lost adapter",
+				      "replaced by one that goes by another name");
 	bool blind = most_switches_lost(c->fabric);
 
 	for_each_named(n, c) {
-		const struct port *p = first_cable(n);
+		const struct port *p = first_cable(c, n);
+		const struct node *next = replacement(n);
 		struct group *group = node_is_switch(n) ? &switches : &hosts;
 		bool cut_off = p && !p->peer->node->reachable;
 
 		if (n->reachable || n->muted || (p && p->muted))
 			continue;
-		if (is_replaced(c, n))
-			group = &gone;
+		if (next)
+			group = node_set_has_guid(c->named, next->guid, 0) ? &gone : &nameless;
 		else if (blind && cut_off)
 			group = &hidden;
 		else if (c->fabric->status == IB_FABRIC_STATUS_TRUNCATED &&
@@ -77,6 +84,7 @@ static void check_lost(struct check *c)
 	group_end(&hidden);
 	group_end(&beyond);
 	group_end(&gone);
+	group_end(&nameless);
 }
 
 /* While another plane is up, the cable is degraded and not down. */

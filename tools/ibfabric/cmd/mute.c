@@ -160,15 +160,30 @@ static int look_up(int argc, char **argv)
 	return muted ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static bool is_left_broken(const struct host *h, const bool *unmuted)
+static int by_host(const void *a, const void *b)
 {
-	for (size_t i = 0; i < h->num_ports; i++) {
-		const struct node *n = h->ports[i]->node;
+	return strverscmp(node_host_str(*(struct node * const *)a),
+			  node_host_str(*(struct node * const *)b));
+}
 
-		if (!n->reachable && unmuted[node_index(n)])
-			return true;
+static void print_left_broken(struct fabric *f)
+{
+	bool *unmuted = fabric_unmuted_since(f, since_ms);
+	struct node_set lost = {};
+
+	for_each_node(n, f) {
+		if (unmuted[node_index(n)] && host_misses(n))
+			*array_push(lost.nodes, lost.count) = n;
 	}
-	return false;
+	sort(lost.nodes, lost.count, sizeof(*lost.nodes), by_host);
+	for (size_t i = 0; i < lost.count; i++) {
+		if (i && !by_host(&lost.nodes[i - 1], &lost.nodes[i]))
+			continue;
+		print_str(NULL, NULL, node_host_str(lost.nodes[i]));
+		print_text("%s\n", node_host_str(lost.nodes[i]));
+	}
+	node_set_free(&lost);
+	free(unmuted);
 }
 
 static int list_left_broken(void)
@@ -182,19 +197,8 @@ static int list_left_broken(void)
 		fabric_require_online(f);
 
 	open_list("hosts");
-	for_each_fabric(f, list) {
-		bool *unmuted = fabric_unmuted_since(f, since_ms);
-		struct hosts hosts = hosts_find(f);
-
-		for_each_host(h, &hosts) {
-			if (!is_left_broken(h, unmuted))
-				continue;
-			print_str(NULL, NULL, h->name);
-			print_text("%s\n", h->name);
-		}
-		hosts_free(&hosts);
-		free(unmuted);
-	}
+	for_each_fabric(f, list)
+		print_left_broken(f);
 	close_list();
 	fabrics_free(list);
 	return EXIT_SUCCESS;

@@ -148,6 +148,15 @@ const char *node_host_str(const struct node *n)
 	return node_has_host(n) && !host_has_default_name(&h) ? h.name : guid_str(n->guid);
 }
 
+bool host_misses(const struct node *n)
+{
+	for_each_port(p, n) {
+		if (port_cabled(p))
+			return !n->reachable && node_has_host(n);
+	}
+	return false;
+}
+
 bool hosts_named_alike(const struct host *a, const struct host *b)
 {
 	const char *x = a->name, *y = b->name;

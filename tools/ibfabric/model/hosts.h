@@ -41,6 +41,8 @@ size_t host_cables(const struct host *h);
 bool host_has_default_name(const struct host *h);
 /* Of any end node: its host's name, or its own GUID if that would lump it with strangers. */
 const char *node_host_str(const struct node *n);
+/* Lost, and its cable is in no other; whichever of the host's adapters has its name now. */
+bool host_misses(const struct node *n);
 /* The same but for their numbers. */
 bool hosts_named_alike(const struct host *a, const struct host *b);
 

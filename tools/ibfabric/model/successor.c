@@ -2,7 +2,7 @@
 #include "model/lookup.h"
 #include "model/successor.h"
 
-struct node *node_successor(const struct node *n, bool booting)
+struct node *node_heir(const struct node *n)
 {
 	struct node *next = NULL;
 
@@ -15,7 +15,14 @@ struct node *node_successor(const struct node *n, bool booting)
 			return NULL;
 		next = p->peer->peer->node;
 	}
-	if (!next || next->type != n->type)
+	return next && next->type == n->type ? next : NULL;
+}
+
+struct node *node_successor(const struct node *n, bool booting)
+{
+	struct node *next = node_heir(n);
+
+	if (!next)
 		return NULL;
 	if (booting && !next->mapped && desc_is_factory(next->desc))
 		return next;

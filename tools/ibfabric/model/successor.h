@@ -5,10 +5,9 @@
 
 #include "model/fabric.h"
 
-/*
- * The reachable adapter that has every cable of the lost one @n, and its name; or
- * NULL. With @booting, a factory description will do for the name.
- */
+/* The reachable adapter that has every cable of the lost one @n; or NULL. */
+struct node *node_heir(const struct node *n);
+/* The same, if it has its name too. With @booting, a factory description will do for that. */
 struct node *node_successor(const struct node *n, bool booting);
 
 #endif

@@ -208,7 +208,8 @@ static void print_page_node(const struct node *n, const struct tiers *tiers,
 	print_node_members(n);
 	print_str("short", NULL, short_name_str(n->type, n->name));
 	print_nonzero("tier", NULL, tier_of(tiers, n));
-	print_text_if("host", host_of(hosts, n) ? host_of(hosts, n)->name : NULL);
+	print_text_if("host", host_of(hosts, n) ? host_of(hosts, n)->name :
+			      host_misses(n) ? node_host_str(n) : NULL);
 	print_text_if("place", node_place(n));
 	print_text_if("firmware", known_str(n->fw_ver));
 	print_nonzero("lid", NULL, node_lid(n));
