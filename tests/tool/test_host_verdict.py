@@ -133,6 +133,26 @@ def test_old_data_condemns_nobody(fabric, state, kind):
     assert [f["kind"] for f in fabric.ask("check", "host1", status=3)["findings"]] == [kind]
 
 
+@pytest.mark.parametrize("port", ["host1 mlx5_1", "leaf1:2"])
+@pytest.mark.parametrize("state, kind", [
+    ({"PMA_STATUS": "PMA_TIMEOUT"}, "counters_unreadable"),
+    ({"PMA_STATUS": "PMA_TIMEOUT", "PMA_UNSENT": True}, "counters_unsent"),
+    ({"PMA_STATUS": "PMA_LIMITED"}, "counters_limited"),
+    ({"STATE": "PORT_UNKNOWN"}, "ports_unread")])
+def test_an_end_that_was_not_read_neither_condemns_nor_clears(fabric, port, state, kind):
+    fabric.port(port).update(state)
+    assert kind in [f["kind"] for f in fabric.ask("check", "host1", status=3)["findings"]]
+    fabric.run("check", "host0", status=0)
+    fabric.run("mute", "leaf1:2", "--for", "1h")
+    fabric.run("check", "host1", status=0)
+
+
+def test_a_damaged_history_clears_nobody(fabric):
+    lose_for_good(fabric, "host1 mlx5_1")
+    fabric.db.write_text("rubbish")
+    assert verdict(fabric, "host1", status=3).startswith("UNKNOWN: earlier faults are not known")
+
+
 def test_the_first_line_is_short_and_plain(fabric, tmp_path):
     (tmp_path / "map").write_text(f'{fabric.topology["leaf1"].guid:#x} "a|{"é" * 120}"')
     fabric.kill("host1 mlx5_1")

@@ -146,24 +146,25 @@ static void check_saturated(struct check *c)
 
 static void check_unreadable(struct check *c)
 {
-	struct group group = GROUP(SEV_WARNING, "counters_unreadable", "node",
+	struct group group = GROUP(unseen_severity(c), "counters_unreadable", "node",
 				   "whose counters cannot be read");
 
 	for (size_t i = 0; i < c->nodes.count; i++) {
 		const struct node *n = c->nodes.nodes[i];
-		const char *why = NULL;
+		const struct port *last = NULL;
 		unsigned int ports = 0;
 
 		for_each_port(p, n) {
 			if (pma_failure_text(p->pma_status) && port_linked(p) &&
-			    !port_counters_unasked(p)) {
-				why = pma_failure_text(p->pma_status);
+			    !port_counters_unasked(p) && check_covers(c, p)) {
+				last = p;
 				ports++;
 			}
 		}
-		if (ports)
-			finding_item(group_finding(c, &group), n, NULL, "%s, %s: %s", n->name,
-				     count_str(ports, "port"), why);
+		if (last)
+			finding_item(group_finding(c, &group), n, c->named ? last : NULL,
+				     "%s, %s: %s", n->name, count_str(ports, "port"),
+				     pma_failure_text(last->pma_status));
 	}
 	group_end(&group);
 }

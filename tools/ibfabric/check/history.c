@@ -7,14 +7,13 @@
 void check_history(struct check *c)
 {
 	const struct history *h = &c->fabric->history;
-	/* It is no fault of a host. */
-	enum severity severity = c->named ? SEV_OK : SEV_WARNING;
 
 	if (h->trouble)
-		finding_add(c->findings, c->fabric, severity, "history_unreadable",
+		finding_add(c->findings, c->fabric, unseen_severity(c), "history_unreadable",
 			    "earlier faults are not known: %s", h->trouble);
 	else if (h->idle_ms > MAX(STALE_MS, 3 * h->spacing_ms))
-		finding_add(c->findings, c->fabric, severity, "history_stale",
+		finding_add(c->findings, c->fabric, c->named ? SEV_OK : SEV_WARNING,
+			    "history_stale",
 			    "nothing was recorded since %s; see 'systemctl status ibfabric-metrics'",
 			    since_str(h->last_ms / 1000));
 	for (size_t i = 0; i < h->num_missing; i++)

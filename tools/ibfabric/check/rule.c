@@ -19,6 +19,11 @@ static bool is_named(const struct node_set *named, const struct finding_item *it
 	return node_set_has(named, p) || (port_cabled(p) && node_set_has(named, p->peer));
 }
 
+bool check_covers(const struct check *c, const struct port *p)
+{
+	return !c->named || (!p->muted && is_named(c->named, &(struct finding_item){ .port = p }));
+}
+
 static bool counts(const struct finding_item *item, const void *data)
 {
 	const struct group *group = data;

@@ -32,6 +32,15 @@ struct finding *group_finding(struct check *c, struct group *group);
  */
 void group_end(struct group *group);
 
+/* What was not seen is no fault of a named host, and no proof of its health. */
+static inline enum severity unseen_severity(const struct check *c)
+{
+	return c->named ? SEV_UNKNOWN : SEV_WARNING;
+}
+
+/* For an item about a node's ports: a leaf is of concern only where it faces a named host. */
+bool check_covers(const struct check *c, const struct port *p);
+
 #define for_each_checked_port(p, c) \
 	for (size_t i_ = 0; i_ < (c)->nodes.count; i_++) \
 		for_each_port(p, (c)->nodes.nodes[i_])

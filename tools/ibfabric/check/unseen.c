@@ -122,18 +122,21 @@ static const char *cause_str(const struct port *p)
 static void report_node(struct check *c, struct group *group, const struct unseen *u,
 			const struct node *n)
 {
-	unsigned int count = count_ports(u, n);
+	const struct port *last = NULL;
+	unsigned int count = 0;
 
-	if (count && u->by_node) {
-		finding_item(group_finding(c, group), n, NULL, "%s, %s", n->name,
-			     count_str(count, "port"));
-		return;
-	}
 	for_each_port(p, n) {
-		if (count && u->is(p))
+		if (!u->is(p) || !check_covers(c, p))
+			continue;
+		last = p;
+		count++;
+		if (!u->by_node)
 			finding_item(group_finding(c, group), NULL, p, "%s%s", link_str(p),
 				     cause_str(p));
 	}
+	if (count && u->by_node)
+		finding_item(group_finding(c, group), n, c->named ? last : NULL, "%s, %s", n->name,
+			     count_str(count, "port"));
 }
 
 static void report_unmarked(struct check *c, const struct unseen *u)
@@ -156,7 +159,8 @@ static void report_gaps(struct check *c, struct group *group)
 void check_unseen(struct check *c)
 {
 	for_each_unseen(u) {
-		struct group group = GROUP(u->severity, u->kind, u->noun, u->text);
+		struct group group = GROUP(u->severity == SEV_OK ? SEV_OK : unseen_severity(c),
+					   u->kind, u->noun, u->text);
 
 		if (u->in_dump)
 			report_gaps(c, &group);

@@ -7,7 +7,7 @@ static bool check_fresh(struct check *c, const struct pass *pass, const char *wh
 	u64 age = pass_stale_ms(c->fabric, pass);
 
 	if (age)
-		finding_add(c->findings, c->fabric, c->named ? SEV_UNKNOWN : SEV_WARNING, "stale",
+		finding_add(c->findings, c->fabric, unseen_severity(c), "stale",
 			    "%s have not been read for %s; try 'sudo ibfabric rescan'", what,
 			    duration_str(age));
 	return !age;

@@ -102,8 +102,8 @@ const struct command cmd_check = {
 		"GUIDs and LIDs; errors, saturated counters and stale data. Exits as monitoring\n"
 		"plugins do: 0 ok, 1 warning, 2 critical, 3 unknown.\n\n"
 		"With NODES, judge only those: 2 if an adapter is lost or its link down, 1 for a\n"
-		"slow, flapping or erring link, 3 for an unknown host or old data. The first line\n"
-		"then suits a Slurm drain reason.\n\n"
+		"slow, flapping or erring link, 3 for an unknown host, or old or missing data.\n"
+		"The first line then suits a Slurm drain reason.\n\n"
 		WHEN_HELP
 		"Options:\n"
 		"  -e, --expect FILE  also compare with a saved topology or a plan in CSV; may\n"
