@@ -34,6 +34,15 @@ static const struct port *first_cable(const struct check *c, const struct node *
 	return first;
 }
 
+static bool has_link_down(const struct node *n)
+{
+	for_each_port(p, n) {
+		if (port_cabled(p) && link_state(p) == IB_FABRIC_PORT_DOWN)
+			return true;
+	}
+	return false;
+}
+
 /* Then the fault is likely to be at the observer's end, and the hosts to be well. */
 static bool most_switches_lost(const struct fabric *f)
 {
@@ -71,8 +80,7 @@ static void check_lost(struct check *c)
 			group = node_set_has_guid(c->named, next->guid, 0) ? &gone : &nameless;
 		else if (blind && cut_off)
 			group = &hidden;
-		else if (c->fabric->status == IB_FABRIC_STATUS_TRUNCATED &&
-			 !(p && link_state(p) == IB_FABRIC_PORT_DOWN))
+		else if (c->fabric->status == IB_FABRIC_STATUS_TRUNCATED && !has_link_down(n))
 			group = &beyond;
 		finding_item(group_finding(c, group), n, p, "%s, last seen %s%s", n->name,
 			     since_str(n->last_seen),
