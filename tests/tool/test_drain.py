@@ -220,6 +220,15 @@ def test_the_health_check_drains_while_the_node_is_broken(node, fabric):
     assert node.judge()[1] == OURS
 
 
+def test_a_host_that_is_called_by_a_number_is_not_taken_for_a_lid(node, fabric):
+    fabric.nodes["host2"]["DESC"] = b"12 mlx5_0"
+    fabric.port("host3")["LID"] = 12
+    fabric.kill("host3")
+    assert node.judge("FABRIC_HOST=12") == ("", None)
+    fabric.kill("host2")
+    assert node.judge("FABRIC_HOST=12")[1].endswith("lost: 12 mlx5_0 on leaf1:1")
+
+
 def test_it_leaves_an_admins_word_alone(node, fabric, slurm):
     for state in "DRAIN", "DOWN":
         fabric.kill("host2")
