@@ -47,10 +47,22 @@ def test_a_port_is_printed_with_its_label(fabric):
 def test_a_mute_and_a_ports_setting_are_told_with_the_label(fabric):
     fabric.link("host19", WIDTH="WIDTH_1X")
     fabric.port("leaf:19")["WIDTH_ENABLED"] = 1 << ENUM["WIDTH_1X"]
-    assert "U1:19 (panel 10/1) does not enable" in fabric.run("links").stdout
+    assert " leaf:19 (panel 10/1) does not enable" in fabric.run("links").stdout
     fabric.record()
     assert "U1:19 (panel 10/1) until" in fabric.run("mute", "leaf:10/1", "--for", "1h").stdout
     assert " 19 (10/1) " in fabric.run("mute").stdout
+
+
+def test_no_cell_of_a_table_has_a_switchs_whole_description(fabric):
+    fabric.plant["leaf:19"].module.temperature = 90
+    assert " leaf: temperature" in fabric.run("cables", status=1).stdout
+    fabric.record()
+    fabric.flap("host19")
+    fabric.record()
+    assert " leaf:19 (panel 10/1) <-> host19" in fabric.run("report", "--since", "1h").stdout
+    fabric.kill("host19", "host20", "leaf")
+    for command in ["links"], ["report", "--since", "1h"]:
+        assert "MF0" not in fabric.run(*command).stdout
 
 
 def test_a_multicast_tree_has_the_labels(fabric):

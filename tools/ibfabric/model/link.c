@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/link.h"
+#include "model/lookup.h"
 #include "model/names.h"
 #include "model/panel.h"
 #include "model/planes.h"
@@ -260,7 +261,8 @@ const char *slowness_str(const struct port *p, const struct slowness *slow)
 		if (culprit == p && holds_back(p->peer, slow->expected))
 			return strf("limited by configuration: neither end enables %s", rate);
 		return strf("limited by configuration: %s:%u%s does not enable %s",
-			    culprit->node->name, culprit->num, panel_suffix_str(culprit), rate);
+			    short_name_str(culprit->node->type, culprit->node->name), culprit->num,
+			    panel_suffix_str(culprit), rate);
 	case SLOW_SIBLINGS:
 		return strf("slower than its siblings, which run at %s", rate);
 	default:

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "model/errors.h"
+#include "model/lookup.h"
 #include "model/names.h"
 #include "model/panel.h"
 #include "model/place.h"
@@ -48,7 +49,8 @@ static void add_note(char **notes, const struct cable_end *e, const char *note)
 
 	if (!note)
 		return;
-	*notes = xasprintf("%s%s%s%s%s", old ?: "", old ? "; " : "", e ? e->port->node->name : "",
+	*notes = xasprintf("%s%s%s%s%s", old ?: "", old ? "; " : "",
+			   e ? short_name_str(e->port->node->type, e->port->node->name) : "",
 			   e ? ": " : "", note);
 	free(old);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/lookup.h"
 #include "model/names.h"
 #include "out/common.h"
 #include "out/links.h"
@@ -20,11 +21,12 @@ const char *link_note_str(const struct link_row *row)
 		lost = p->peer->node;
 	if (!p->node->reachable && (!lost || node_is_switch(p->node)))
 		lost = p->node;
-	if (link_silent(p))
-		return lost ? strf("%s does not answer; last seen %s", lost->name,
-				   time_str(lost->last_seen)) : "the far end does not answer";
 	if (lost)
-		return strf("%s is lost; last seen %s", lost->name, time_str(lost->last_seen));
+		return strf("%s %s; last seen %s", short_name_str(lost->type, lost->name),
+			    link_silent(p) ? "does not answer" : "is lost",
+			    time_str(lost->last_seen));
+	if (link_silent(p))
+		return "the far end does not answer";
 	return p->phys_state ? phys_state_name(p->phys_state) : NULL;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/error_log.h"
+#include "model/lookup.h"
 #include "model/names.h"
 #include "model/place.h"
 #include "model/traffic_log.h"
@@ -32,9 +33,9 @@ static const char *where_str(const struct episode *e)
 			    e->kind == EPISODE_ERRORS ? "from" : "to";
 
 	if (!e->port)
-		return e->node->name;
-	return e->peer ? strf("%s %s %s", port_str(e->port), arrow, port_str(e->peer)) :
-			 port_str(e->port);
+		return short_name_str(e->node->type, e->node->name);
+	return e->peer ? strf("%s %s %s", port_cell_str(e->port), arrow, port_cell_str(e->peer)) :
+			 port_cell_str(e->port);
 }
 
 static const char *errors_str(const struct error_log *log)

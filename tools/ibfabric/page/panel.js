@@ -143,7 +143,7 @@ function linkDetails(link) {
 	const rows = Object.entries(END_FACTS).map(([name, fact]) => [name, ends.map(fact)])
 		.filter(([, cells]) => cells.some(Boolean)).map(([name, cells]) => row(name, ...cells));
 
-	return sheet(link, ends.map(end => `${end.node.short}:${end.port}`).join(" ↔ "),
+	return sheet(link, ends.map(endName).join(" ↔ "),
 		[stateOf(link), remarks(link), changed && `last change ${time(changed)}`],
 		[link, ...new Set(nodes)],
 		table("ends", ["", ...nodes.map(nodeAnchor)], rows),
