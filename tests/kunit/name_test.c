@@ -100,6 +100,7 @@ static bool is_dropped_for(struct rig *rig, struct tree *t, struct fake_node *ne
 	fake_pull(P(t->host[3], 1));
 	if (P(next, 1)->peer)
 		fake_pull(P(next, 1));
+	rig_sweep(rig, RIG_QUIET);
 	fake_plug(P(next, 1), P(t->leaf[1], 2), ACTIVE);
 	rig_sweep(rig, RIG_QUIET);
 	rig_sweep(rig, RIG_QUIET);
