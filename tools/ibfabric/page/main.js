@@ -73,7 +73,8 @@ function showPast() {
 	put("past",
 		el("div", "heading", el("h2", {}, "What happened"),
 			report && el("span", "quiet", span(report.since_ms, report.until_ms))),
-		report ? pastOf(report) : el("p", "quiet", "Not known: there is no history, or it cannot be read."));
+		report ? pastOf(report) :
+			el("p", "quiet", "Not known: there is no history, or it cannot be read."));
 }
 
 const maps = fabrics.map(fabric => new FabricMap(fabric));

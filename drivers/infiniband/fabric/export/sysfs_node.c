@@ -77,7 +77,7 @@ static int update_names(struct ibf_export *ex, struct node_dir *dir)
 	const struct ibf_node_facts *facts = &dir->node->facts;
 	const char *desc = ibf_facts_name(facts);
 	char text[2][IBF_DESC_SIZE + 1];
-	const char *names[] = {
+	const char *names[2] = {
 		ibf_desc_word(desc, false, text[0]),
 		ibf_short_name(facts->info.type, desc, text[1]),
 	};
