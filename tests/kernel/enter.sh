@@ -15,6 +15,7 @@ shift 2
 mkdir -p "$layer"/{files,work,mount}
 mount -t overlay -o "lowerdir=$root,upperdir=$layer/files,workdir=$layer/work" overlay "$layer/mount"
 mount -t proc proc "$layer/mount/proc"
+mount -t devpts -o ptmxmode=666 devpts "$layer/mount/dev/pts"
 for dir in "$cache" "$(realpath -m "$(dirname "$0")/../../build")"; do
 	mkdir -p "$dir" "$layer/mount$dir"
 	mount --bind "$dir" "$layer/mount$dir"

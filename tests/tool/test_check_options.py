@@ -52,7 +52,7 @@ def test_the_kinds_are_those_that_the_rules_report():
     """A new kind of finding must be added to check/kinds.c."""
     tool = REPO / "tools/ibfabric"
     rules = "".join(path.read_text() for path in [*tool.glob("check/*.c"), tool / "live/sm.c"])
-    reported = {*re.findall(r'(?:SEV_\w+|severity),\s+"([a-z_]+)",', rules),
+    reported = {*re.findall(r'(?:SEV_\w+|severity(?:\(c\))?),\s+"([a-z_]+)",', rules),
                 *re.findall(r'"((?:sm|route|mcast)_[a-z_]+)"', rules)}
     listed = ibfabric("check", "--ignore", "?", status=3).stderr.split("The kinds are:")[1]
     assert set(listed.split()) == reported
