@@ -68,9 +68,10 @@ class Slurm:
         self.run("scontrol", "update", f"NodeName={nodes}", *settings)
 
     def reasons(self) -> dict[str, str]:
-        """Of the nodes that are out of service."""
-        rows = self.run("sinfo", "--noheader", "--Node", "--format=%N %E").stdout.splitlines()
-        return {name: why for name, why in (row.split(" ", 1) for row in rows) if why != "none"}
+        """Of the nodes that are out of service. In 24.11, an idle one may keep an old reason."""
+        rows = self.run("sinfo", "--noheader", "--Node", "--format=%N %T %E").stdout.splitlines()
+        return {name: why for name, state, why in (row.split(" ", 2) for row in rows)
+                if state.rstrip("*") != "idle"}
 
     def close(self) -> None:
         self._process.kill()

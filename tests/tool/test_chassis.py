@@ -18,8 +18,11 @@ def ibfabric(dump, *arguments, status=0):
 
 
 def discover(topology):
+    # Under ibsim, infiniband-diags 56 finds no local port but the first.
+    at = topology.default_port()
+    at = at if at.number <= 1 else at.peer.node[0]
     with Subnet(topology, sm=False) as subnet:
-        return subnet.run("ibnetdiscover").stdout, subnet.run("ibnetdiscover", "-g").stdout
+        return [subnet.run("ibnetdiscover", *options, at=at).stdout for options in ([], ["-g"])]
 
 
 def chassis_of(dump):
