@@ -2,6 +2,7 @@
 """`events --follow` prints each event once, and reads the ring only when it must."""
 
 import json
+import re
 
 import pytest
 from bench import Topology, fat_tree, wait_for
@@ -9,7 +10,8 @@ from bench import Topology, fat_tree, wait_for
 pytestmark = pytest.mark.kernels("6.12")
 
 # The generic netlink header of a request for the ring: IB_FABRIC_CMD_GET_EVENT, version 1.
-GET_EVENT = r'"\x04\x01\x00\x00'
+# Newer versions of strace decode it.
+GET_EVENT = re.compile(r'^sendto.*("\\x04\\x01\\x00\\x00|\{cmd=0x4, version=1\})')
 
 
 class Follower:
@@ -35,7 +37,7 @@ class Follower:
 
 
 def dumps(calls):
-    return sum(call.startswith("sendto") and GET_EVENT in call for call in calls)
+    return sum(bool(GET_EVENT.match(call)) for call in calls)
 
 
 def test_the_ring_is_read_once(bench):

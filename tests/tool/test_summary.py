@@ -138,7 +138,8 @@ def test_a_real_cluster_has_eight_rails_for_each_server(real_fabric):
     fabric = Recorded(topology)
     adapters = Counter(node.description.split()[0].decode() for node in topology.of_kind("ca")
                        if b"mlx5" in node.description)
-    assert set(adapters) <= {at["host"] for at, _ in summary(fabric).find("host_errors_per_second")}
+    hosts = {at["host"] for at, _ in summary(fabric).find("host_errors_per_second")}
+    assert set(adapters) - hosts == {"ubuntu"}  # an installer's default is no host's name
     text = fabric.run("metrics", "--detail", "compact").stdout
     ports = Metrics("\n".join(re.findall(r'^infiniband_port_info.*tier="0".*', text, re.M)))
     servers = [host for host, count in adapters.items() if count == 8]
