@@ -133,16 +133,16 @@ def test_a_fabric_with_no_nodes_has_a_verdict(detail):
     assert checked(fabric.run("metrics", "--detail", detail).stdout).value("check_status") == 3
 
 
-def test_a_real_cluster_has_eight_rails_for_each_server(real_fabric):
+def test_a_real_cluster_has_four_rails_for_each_server(real_fabric):
     topology = real_fabric("dgx-ndr.topo")
     fabric = Recorded(topology)
     adapters = Counter(node.description.split()[0].decode() for node in topology.of_kind("ca")
-                       if b"mlx5" in node.description)
+                       if re.search(rb" (mlx5_|HCA-)", node.description))
     hosts = {at["host"] for at, _ in summary(fabric).find("host_errors_per_second")}
-    assert set(adapters) - hosts == {"ubuntu"}  # an installer's default is no host's name
+    assert set(adapters) - hosts == {"localhost", "ubuntu"}  # which name no host
     text = fabric.run("metrics", "--detail", "compact").stdout
     ports = Metrics("\n".join(re.findall(r'^infiniband_port_info.*tier="0".*', text, re.M)))
-    servers = [host for host, count in adapters.items() if count == 8]
-    assert servers
+    servers = [host for host in hosts if adapters[host] == 4]
+    assert len(servers) > 100
     for host in servers:
-        assert sorted(at["rail"] for at, _ in ports.find("port_info", host=host)) == [*"12345678"]
+        assert sorted(at["rail"] for at, _ in ports.find("port_info", host=host)) == [*"1234"]
