@@ -116,6 +116,7 @@ class Scale:
 
     def one_host(self) -> None:
         rig, name = self.rig, self.rig.far_hosts()[0].node.name
+        rig.run(rig.ibfabric, "--version")  # into the page cache
         for command in "links", "port", "check":
             # A list with an empty name in it is answered from the whole dump.
             part, whole = (rig.run(rig.ibfabric, command, nodes)[0].seconds
