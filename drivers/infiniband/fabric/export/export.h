@@ -38,7 +38,8 @@ struct ibf_uevents {
  * @uevents: see above
  * @nodes_dir: nodes/ in sysfs
  * @node_dirs: its directories, by GUID; the worker's own
- * @names_dir: by-name/ in sysfs; NULL once it is gone
+ * @names_dir: by-name/ in sysfs
+ * @closing: all directories are going, so no name is handed on
  * @claims: who has or wants each name there; the worker's own
  * @debugfs: its directory there
  */
@@ -58,6 +59,7 @@ struct ibf_export {
 	struct kobject *nodes_dir;
 	struct rb_root node_dirs;
 	struct kobject *names_dir;
+	bool closing;
 	struct rb_root claims;
 	struct dentry *debugfs;
 };

@@ -98,11 +98,10 @@ int ibf_sysfs_add(struct ibf_export *ex)
 /* Waits for the readers of its files. */
 void ibf_sysfs_del(struct ibf_export *ex)
 {
-	/* All links in one go, so that no name is handed on. */
-	kobject_del(ex->names_dir);
-	kobject_put(ex->names_dir);
-	ex->names_dir = NULL;
+	/* Link by link: sysfs removes a full directory without ever yielding the CPU. */
+	ex->closing = true;
 	ibf_sysfs_drop_nodes(ex);
+	kobject_put(ex->names_dir);
 	kobject_put(ex->nodes_dir);
 	device_del(&ex->dev);
 }

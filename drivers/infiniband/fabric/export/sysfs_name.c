@@ -227,7 +227,9 @@ void ibf_sysfs_drop_claim(struct ibf_export *ex, struct ibf_claim *claim)
 {
 	if (!claim)
 		return;
-	if (ex->names_dir)
+	if (ex->closing)
+		unlink_claim(ex, claim, LEAVES);
+	else
 		leave(ex, claim);
 	free_claim(ex, claim);
 }
