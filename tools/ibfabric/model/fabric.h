@@ -33,10 +33,13 @@ struct counters {
 	u8 num_lanes;
 };
 
+/* Nothing looks at what the later counters gained, and a large fabric would pay for them. */
+#define NUM_GAINS	(IB_FABRIC_COUNTER_XMIT_WAIT + 1)
+
 /* What the counters gained between their last two reads. */
 struct gains {
 	u64 span_us;
-	u64 value[NUM_COUNTERS];
+	u64 value[NUM_GAINS];
 };
 
 struct port {

@@ -2,6 +2,7 @@
 /* The module's netlink messages, into the model. */
 #include <linux/genetlink.h>
 
+#include "model/error_log.h"
 #include "model/fields.h"
 #include "source/decode.h"
 
@@ -108,7 +109,7 @@ static struct route *decode_route(const struct nlattr *hops, const struct nlattr
 }
 
 /* A nest by counter. @values is NULL if it holds flags. */
-static struct counter_set decode_counters(const struct nlattr *nest, u64 *values)
+static struct counter_set decode_counters(const struct nlattr *nest, u64 *values, size_t count)
 {
 	struct counter_set present = {};
 	const struct nlattr *attr;
@@ -119,7 +120,7 @@ static struct counter_set decode_counters(const struct nlattr *nest, u64 *values
 		if (counter == IB_FABRIC_COUNTER_PAD || counter >= NUM_COUNTERS)
 			continue;
 		counter_set_add(&present, counter);
-		if (values)
+		if (counter < count)
 			values[counter] = number(attr);
 	}
 	return present;
@@ -129,7 +130,7 @@ static struct counter_set decode_counters(const struct nlattr *nest, u64 *values
 static struct counter_set decode_saturated(const struct nlattr *nest, const struct nlattr *mask)
 {
 	if (nest)
-		return decode_counters(nest, NULL);
+		return decode_counters(nest, NULL, 0);
 	return (struct counter_set){ .words[0] = number(mask) };
 }
 
@@ -167,6 +168,18 @@ void decode_node(const struct nlmsghdr *nlh, struct node *n)
 	n->route = decode_route(attrs[IB_FABRIC_NODE_A_ROUTE], attrs[IB_FABRIC_NODE_A_ENTRY_PORT]);
 }
 
+static struct gains *decode_gains(const struct nlattr **attrs, bool only_with_errors)
+{
+	struct gains gains = { .span_us = number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US]) };
+	bool keep = !only_with_errors;
+
+	if (attrs[IB_FABRIC_PORT_A_GAINS])
+		decode_counters(attrs[IB_FABRIC_PORT_A_GAINS], gains.value, NUM_GAINS);
+	for (size_t i = 0; i < NUM_LIMITS; i++)
+		keep |= gains.value[limits[i].counter] != 0;
+	return keep && gains.span_us ? xmemdup(&gains, sizeof(gains)) : NULL;
+}
+
 bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port_parts parts,
 		 struct port *p)
 {
@@ -184,7 +197,7 @@ bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port
 	counters = attrs[IB_FABRIC_PORT_A_COUNTERS];
 	if (counters && parts.counters) {
 		p->counters = xcalloc(1, sizeof(*p->counters));
-		p->counters->present = decode_counters(counters, p->counters->value);
+		p->counters->present = decode_counters(counters, p->counters->value, NUM_COUNTERS);
 		p->counters->saturated =
 			decode_saturated(attrs[IB_FABRIC_PORT_A_SATURATED],
 					 attrs[IB_FABRIC_PORT_A_COUNTERS_SATURATED]);
@@ -192,12 +205,8 @@ bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port
 		p->counters->age_ms = number(attrs[IB_FABRIC_PORT_A_COUNTERS_AGE_MS]);
 		p->counters->boot_ms = boot_ms() - p->counters->age_ms;
 	}
-	if (p->counters && parts.gains && number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US])) {
-		p->gains = xcalloc(1, sizeof(*p->gains));
-		p->gains->span_us = number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US]);
-		if (attrs[IB_FABRIC_PORT_A_GAINS])
-			decode_counters(attrs[IB_FABRIC_PORT_A_GAINS], p->gains->value);
-	}
+	if (p->counters && parts.gains)
+		p->gains = decode_gains(attrs, parts.error_gains);
 	return true;
 }
 
