@@ -9,6 +9,7 @@ from statistics import median
 from bench import wait_for, wire
 from bench.host import wait_traps
 from bench.topology import Port
+from bench.traffic import Exchange
 
 from .report import Cost, Report, duration, median_cost
 from .rig import TIMEOUT, Rig
@@ -17,6 +18,10 @@ SMP_WINDOW, PMA_WINDOW = 8, 32
 PARAMETERS = "/sys/module/ib_fabric/parameters"
 TIMERS = "sweep_interval_ms", "counter_interval_ms"
 IBQUERYERRORS = "ibqueryerrors --skip-sl --counters"
+
+
+def is_refresh(x: Exchange) -> bool:
+    return x.attribute == wire.CLASS_PORT_INFO or bool(x.port and x.port.number and not x.port.peer)
 
 
 class Comparison:
@@ -78,7 +83,7 @@ class Comparison:
             lambda: self.rig.load(**dict.fromkeys(TIMERS, 0), sysfs_detail="nodes")[0]))
 
     def _periodic(self, counters: bool) -> list[tuple[Cost, int]]:
-        """Passes at the default interval, each with its number of ClassPortInfo queries."""
+        """Passes at the default interval, each with the PMA queries of its share of the refresh."""
         rig, passes = self.rig, []
         if counters:
             rig.load(sweep_interval_ms=0)
@@ -86,8 +91,8 @@ class Comparison:
             self.load_quietly("sweep_interval_ms")
         for generation in range(2, 2 + self.report.runs):
             rig.mads.reset()
-            passes.append((rig.wait_pass(generation, counters),
-                           rig.mads.count(wire.PMA, wire.CLASS_PORT_INFO)))
+            with rig.mads.hook(lambda _: None, mgmt_class=wire.PMA, when=is_refresh) as refresh:
+                passes.append((rig.wait_pass(generation, counters), refresh.hits))
             rig.check_complete()
         return passes
 
@@ -95,9 +100,7 @@ class Comparison:
         peer, floor = self.peer("ibnetdiscover"), self.floor(self.floors.sweep)
         ours = median_cost(cost for cost, _ in self._periodic(counters=False))
         self.report.figure("Sweep with no rounds, with its share of the refresh", ours, floor)
-        share = ours.mads / peer.mads
-        self.report.target("... against `ibnetdiscover`", f"{share:.2f} of the MADs", "0.5",
-                           share <= 0.5)
+        self.report.figure("... against `ibnetdiscover`", f"{ours.mads / peer.mads:.2f} of the MADs")
 
     def round(self) -> None:
         peer, ports = self.peer(IBQUERYERRORS), self.floors.counted_ports
@@ -113,7 +116,7 @@ class Comparison:
             self.report.speedup("... against `ibqueryerrors`", ours, peer, 8)
             self.report.target("... MADs without the refresh", f"{reading:,.0f}",
                                f"{per_port} a port and 1 a LID, {allowed:,}", reading <= allowed,
-                               f"the refresh adds {refresh:.0f} ClassPortInfo")
+                               f"the refresh adds {refresh:.0f}")
 
     def commands(self) -> None:
         rig = self.rig

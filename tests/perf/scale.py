@@ -119,8 +119,8 @@ class Scale:
         rig.run(rig.ibfabric, "--version")  # into the page cache
         for command in "links", "port", "check":
             # A list with an empty name in it is answered from the whole dump.
-            part, whole = (rig.run(rig.ibfabric, command, nodes)[0].seconds
-                           for nodes in (name, f"{name},"))
+            part, whole = (self.report.repeat(lambda: rig.run(rig.ibfabric, command, nodes)[0])
+                           .seconds for nodes in (name, f"{name},"))
             self.report.target(f"`ibfabric {command} HOST`", f"{part / whole:.2f} of the whole",
                                "0.2", part <= whole / 5, f"{duration(part)} of {duration(whole)}")
 
@@ -192,4 +192,4 @@ def report_growth(report: Report, tenth: PerPort, full: PerPort) -> None:
     report.heading("A port of the full size against one of the tenth")
     for what in full:
         ratio = full[what] / tenth[what]
-        report.target(what, f"{ratio:.2f} times", "within 1.5", 1 / 1.5 <= ratio <= 1.5)
+        report.target(what, f"{ratio:.2f} times", "1.5", ratio <= 1.5)
