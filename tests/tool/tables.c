@@ -68,6 +68,7 @@ static struct counters receive(u32 mask, unsigned int flag)
 		mnl_attr_nest_end(nlh, nest);
 	}
 	assert(decode_port(nlh, &f, (struct port_parts){ .counters = true }, &p));
+	assert(counter_value(p.counters, LAST_COUNTER) == 7 && !counter_value(p.counters, 1));
 	counters = *p.counters;
 	free(p.counters);
 	return counters;
@@ -84,7 +85,6 @@ static void the_last_counter_is_decoded(void)
 {
 	struct counters counters = receive(0, LAST_COUNTER);
 
-	assert(counters.value[LAST_COUNTER] == 7);
 	assert_only(&counters.present, LAST_COUNTER);
 	assert_only(&counters.saturated, LAST_COUNTER);
 }

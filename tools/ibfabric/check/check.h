@@ -16,7 +16,6 @@ struct check_options {
 	struct plan *plans;			/* a list; their rows get located */
 	bool routing;				/* sends queries, along the ports' routes */
 	bool design;
-	bool traffic;				/* the caller shows it; no check needs it */
 };
 
 /* The fabrics need their gains and events. The findings come worst first. */

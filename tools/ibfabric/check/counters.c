@@ -31,8 +31,8 @@ static const char *excess_str(const struct check *c, const struct port *p,
 	if (c->fabric->history.id && !c->fabric->history.trouble && !c->baseline)
 		return log && log->excess > 1 ? strf("%s %s", name, burst_str(&log->worst)) : NULL;
 	if (port_gains_current(p) &&
-	    exceeds(limit, p->gains->value[limit->counter], p->gains->span_us / 1000))
-		return strf("%s +%" PRIu64 " in %s", name, p->gains->value[limit->counter],
+	    exceeds(limit, gain_value(p->gains, limit->counter), p->gains->span_us / 1000))
+		return strf("%s +%" PRIu64 " in %s", name, gain_value(p->gains, limit->counter),
 			    gains_span_str(p));
 	if (c->baseline && !errors->unsaved) {
 		u64 span = age_ms(c->baseline->time * 1000);
@@ -54,8 +54,8 @@ static bool may_have_errors(const struct port *p)
 	u64 any = 0;
 
 	for (size_t i = 0; p->counters && i < NUM_LIMITS; i++)
-		any |= p->counters->value[limits[i].counter] |
-		       (p->gains ? p->gains->value[limits[i].counter] : 0);
+		any |= counter_value(p->counters, limits[i].counter) |
+		       (p->gains ? gain_value(p->gains, limits[i].counter) : 0);
 	return any || p->errors;
 }
 

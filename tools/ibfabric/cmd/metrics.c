@@ -51,7 +51,7 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 	if (json_output)
 		die("metrics is Prometheus text; for JSON use 'links --json' or 'errors --json'");
 
-	verdict = verdict_reach((struct check_options){ .traffic = detail == DETAIL_SUMMARY });
+	verdict = verdict_reach((struct check_options){});
 	list = verdict.list;
 	if (all_starting(list))
 		die("the first sweep of %s is still running; try again in a moment", list->name);

@@ -116,7 +116,7 @@ static void write_page(void)
 	load_opts.period = (struct period){};
 	if (!load_opts.from)
 		store_read();
-	verdict = verdict_reach((struct check_options){ .design = design, .traffic = true });
+	verdict = verdict_reach((struct check_options){ .design = design });
 	page = (struct page){ verdict.list, verdict.findings,
 			      .snapshot = from_snapshot() ? load_opts.from : NULL };
 

@@ -41,8 +41,7 @@ struct verdict verdict_reach_for(struct check_options how, int argc, char **argv
 	for (size_t i = 0; i < num_expected; i++)
 		expected_load(&v.expected, expect[i], columns);
 	v.list = fabrics_load_around(LOAD_GAINS | LOAD_EVENTS | (argc ? 0 : LOAD_STARTING) |
-				     (how.routing ? LOAD_ROUTES : 0) |
-				     (how.traffic ? 0 : LOAD_ERROR_GAINS), argc, argv);
+				     (how.routing ? LOAD_ROUTES : 0), argc, argv);
 	v.named = nodes_select(v.list, argc, argv, WHOLE_NAMES);
 	how.named = argc ? &v.named : NULL;
 	if (v.expected.topologies)

@@ -53,7 +53,7 @@ struct port_errors port_errors(const struct port *p, const struct baseline *base
 
 		if (!counter_is_error(c) || !port_has_counter(p, c))
 			continue;
-		now = p->counters->value[c];
+		now = counter_value(p->counters, c);
 		errors.value[c] = now < was ? now : now - was;
 		if (errors.value[c])
 			counter_set_add(&errors.nonzero, c);

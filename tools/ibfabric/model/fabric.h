@@ -8,13 +8,12 @@
 
 #include <rdma/ib_fabric.h>
 
-#include "model/counter.h"
 #include "model/event.h"
 #include "model/history.h"
+#include "model/values.h"
 
 #define MAX_HOPS	63
 #define MAX_PORT	254
-#define MAX_PORT_LANES	12
 #define MAX_UNICAST_LID	0xbfff
 
 /* A directed route from the fabric's smi_ibdev: hop[0] is the first exit port. */
@@ -22,24 +21,6 @@ struct route {
 	u8 hops;
 	u8 entry_port;
 	u8 hop[];
-};
-
-struct counters {
-	struct counter_set present, saturated;
-	u64 age_ms;
-	u64 boot_ms;			/* when they were read */
-	u64 value[NUM_COUNTERS];
-	u32 lane_errors[MAX_PORT_LANES];
-	u8 num_lanes;
-};
-
-/* Nothing looks at what the later counters gained, and a large fabric would pay for them. */
-#define NUM_GAINS	(IB_FABRIC_COUNTER_XMIT_WAIT + 1)
-
-/* What the counters gained between their last two reads. */
-struct gains {
-	u64 span_us;
-	u64 value[NUM_GAINS];
 };
 
 struct port {

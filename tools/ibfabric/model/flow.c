@@ -17,7 +17,7 @@ static bool is_saturated(const struct port *p, unsigned int counter)
 /* The module takes any fall for a reset, and gives the whole value as the gain. */
 static bool may_have_fallen(const struct port *p, unsigned int counter)
 {
-	return p->gains->value[counter] == p->counters->value[counter];
+	return gain_value(p->gains, counter) == counter_value(p->counters, counter);
 }
 
 static double capacity(const struct port *p)
@@ -34,7 +34,7 @@ static double per_second(const struct port *p, unsigned int counter, unsigned in
 
 	if (!port_gains_current(p) || !port_has_counter(p, counter) || is_saturated(p, counter))
 		return -1;
-	rate = p->gains->value[counter] * 1e6 / p->gains->span_us;
+	rate = gain_value(p->gains, counter) * 1e6 / p->gains->span_us;
 	/* A span is timed by replies, so a full link may seem more than full. */
 	if (!may_have_fallen(p, counter))
 		most *= 2;

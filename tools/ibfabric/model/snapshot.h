@@ -47,9 +47,13 @@ const struct snapshot_table *snapshot_table(enum table_id id);
 /* The rows of the other tables are the model's own structures. */
 struct port_record {
 	struct port port;
-	struct counters counters;
-	struct gains gains;
 	bool counted;
+	struct {
+		u64 span_us;
+		u64 value[NUM_COUNTERS];
+	} gains;
+	u64 values[NUM_COUNTERS];
+	struct counters counters;
 };
 
 /* A row of TABLE_ERRORS, TABLE_LIMITS or TABLE_CABLES, each of which has a part of it. */

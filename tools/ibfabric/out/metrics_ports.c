@@ -133,9 +133,9 @@ static void write_counter(const struct rows *ports, int kind, unsigned int c)
 		if (counter_is_detail(c) && counter_set_has(&r->counters->saturated, c))
 			continue;
 		if (words)
-			sample_end_times4(port_sample(r), r->counters->value[c]);
+			sample_end_times4(port_sample(r), counter_value(r->counters, c));
 		else
-			sample_end(port_sample(r), r->counters->value[c]);
+			sample_end(port_sample(r), counter_value(r->counters, c));
 	}
 }
 

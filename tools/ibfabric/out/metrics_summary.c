@@ -39,7 +39,7 @@ static double error_rate(const struct port *p)
 	if (h->id && !h->trouble)
 		return 0;
 	for (size_t i = 0; i < NUM_LIMITS; i++)
-		errors += p->gains->value[limits[i].counter];
+		errors += gain_value(p->gains, limits[i].counter);
 	return errors * 1e6 / p->gains->span_us;
 }
 

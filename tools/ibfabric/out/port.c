@@ -149,7 +149,7 @@ static void print_link(const struct port *p)
 
 static void print_counter(const struct counters *counters, unsigned int c)
 {
-	u64 value = counters->value[c];
+	u64 value = counter_value(counters, c);
 	const char *text = strf("%-32s %20" PRIu64 "%s", counter_name(c), value,
 				counter_set_has(&counters->saturated, c) ? " (saturated)" : "");
 

@@ -12,7 +12,7 @@
 static u64 error_count(const struct port *p, unsigned int counter)
 {
 	return counter_is_error(counter) && port_has_counter(p, counter) ?
-	       p->counters->value[counter] : 0;
+	       counter_value(p->counters, counter) : 0;
 }
 
 static void print_hop_end(const char *key, const char *column, const struct port *p)

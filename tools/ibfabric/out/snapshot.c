@@ -129,6 +129,16 @@ static void put_nodes(const struct fabric *f)
 	close_list();
 }
 
+static void unpack_counters(struct port_record *row, const struct port *p)
+{
+	row->counters = *p->counters;
+	row->gains.span_us = p->gains ? p->gains->span_us : 0;
+	for_each_counter(c) {
+		row->values[c] = counter_value(p->counters, c);
+		row->gains.value[c] = p->gains ? gain_value(p->gains, c) : 0;
+	}
+}
+
 /* A list for each node, so that a reader can pass over those that it has no use for. */
 static void put_ports(const struct fabric *f)
 {
@@ -139,9 +149,7 @@ static void put_ports(const struct fabric *f)
 			struct port_record row = { .port = *p, .counted = p->counters };
 
 			if (p->counters)
-				row.counters = *p->counters;
-			if (p->gains)
-				row.gains = *p->gains;
+				unpack_counters(&row, p);
 			put_row(TABLE_PORTS, &row);
 		}
 		close_list();

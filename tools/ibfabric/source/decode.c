@@ -2,7 +2,6 @@
 /* The module's netlink messages, into the model. */
 #include <linux/genetlink.h>
 
-#include "model/error_log.h"
 #include "model/fields.h"
 #include "source/decode.h"
 
@@ -109,7 +108,7 @@ static struct route *decode_route(const struct nlattr *hops, const struct nlattr
 }
 
 /* A nest by counter. @values is NULL if it holds flags. */
-static struct counter_set decode_counters(const struct nlattr *nest, u64 *values, size_t count)
+static struct counter_set decode_counters(const struct nlattr *nest, u64 *values)
 {
 	struct counter_set present = {};
 	const struct nlattr *attr;
@@ -120,7 +119,7 @@ static struct counter_set decode_counters(const struct nlattr *nest, u64 *values
 		if (counter == IB_FABRIC_COUNTER_PAD || counter >= NUM_COUNTERS)
 			continue;
 		counter_set_add(&present, counter);
-		if (counter < count)
+		if (values)
 			values[counter] = number(attr);
 	}
 	return present;
@@ -130,7 +129,7 @@ static struct counter_set decode_counters(const struct nlattr *nest, u64 *values
 static struct counter_set decode_saturated(const struct nlattr *nest, const struct nlattr *mask)
 {
 	if (nest)
-		return decode_counters(nest, NULL, 0);
+		return decode_counters(nest, NULL);
 	return (struct counter_set){ .words[0] = number(mask) };
 }
 
@@ -168,23 +167,33 @@ void decode_node(const struct nlmsghdr *nlh, struct node *n)
 	n->route = decode_route(attrs[IB_FABRIC_NODE_A_ROUTE], attrs[IB_FABRIC_NODE_A_ENTRY_PORT]);
 }
 
-static struct gains *decode_gains(const struct nlattr **attrs, bool only_with_errors)
+static struct counters *decode_reading(const struct nlattr **attrs)
 {
-	struct gains gains = { .span_us = number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US]) };
-	bool keep = !only_with_errors;
+	struct counters head = { .age_ms = number(attrs[IB_FABRIC_PORT_A_COUNTERS_AGE_MS]) };
+	u64 values[NUM_COUNTERS];
+
+	head.present = decode_counters(attrs[IB_FABRIC_PORT_A_COUNTERS], values);
+	head.saturated = decode_saturated(attrs[IB_FABRIC_PORT_A_SATURATED],
+					  attrs[IB_FABRIC_PORT_A_COUNTERS_SATURATED]);
+	head.boot_ms = boot_ms() - head.age_ms;
+	decode_lanes(attrs[IB_FABRIC_PORT_A_LANE_ERRORS], &head);
+	return counters_new(&head, values);
+}
+
+static struct gains *decode_gains(const struct nlattr **attrs)
+{
+	u64 span_us = number(attrs[IB_FABRIC_PORT_A_GAINS_SPAN_US]), values[NUM_COUNTERS] = {};
 
 	if (attrs[IB_FABRIC_PORT_A_GAINS])
-		decode_counters(attrs[IB_FABRIC_PORT_A_GAINS], gains.value, NUM_GAINS);
-	for (size_t i = 0; i < NUM_LIMITS; i++)
-		keep |= gains.value[limits[i].counter] != 0;
-	return keep && gains.span_us ? xmemdup(&gains, sizeof(gains)) : NULL;
+		decode_counters(attrs[IB_FABRIC_PORT_A_GAINS], values);
+	return span_us ? gains_new(span_us, values) : NULL;
 }
 
 bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port_parts parts,
 		 struct port *p)
 {
 	static struct message message = { .fields = &port_fields };
-	const struct nlattr **attrs = decode(nlh, &message, p), *counters;
+	const struct nlattr **attrs = decode(nlh, &message, p);
 	struct node *last = f->num_ports ? f->ports[f->num_ports - 1].node : NULL;
 	u64 guid = number(attrs[IB_FABRIC_PORT_A_NODE_GUID]);
 
@@ -194,19 +203,10 @@ bool decode_port(const struct nlmsghdr *nlh, const struct fabric *f, struct port
 	if (parts.route)
 		p->route = decode_route(attrs[IB_FABRIC_PORT_A_ROUTE],
 					attrs[IB_FABRIC_PORT_A_ENTRY_PORT]);
-	counters = attrs[IB_FABRIC_PORT_A_COUNTERS];
-	if (counters && parts.counters) {
-		p->counters = xcalloc(1, sizeof(*p->counters));
-		p->counters->present = decode_counters(counters, p->counters->value, NUM_COUNTERS);
-		p->counters->saturated =
-			decode_saturated(attrs[IB_FABRIC_PORT_A_SATURATED],
-					 attrs[IB_FABRIC_PORT_A_COUNTERS_SATURATED]);
-		decode_lanes(attrs[IB_FABRIC_PORT_A_LANE_ERRORS], p->counters);
-		p->counters->age_ms = number(attrs[IB_FABRIC_PORT_A_COUNTERS_AGE_MS]);
-		p->counters->boot_ms = boot_ms() - p->counters->age_ms;
-	}
+	if (attrs[IB_FABRIC_PORT_A_COUNTERS] && parts.counters)
+		p->counters = decode_reading(attrs);
 	if (p->counters && parts.gains)
-		p->gains = decode_gains(attrs, parts.error_gains);
+		p->gains = decode_gains(attrs);
 	return true;
 }
 

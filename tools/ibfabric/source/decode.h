@@ -9,7 +9,7 @@
 
 /* What a port keeps in memory of its own, and so gets only on request. */
 struct port_parts {
-	bool route, counters, gains, error_gains;
+	bool route, counters, gains;
 };
 
 void decode_fabric(const struct nlmsghdr *nlh, struct fabric *f);

@@ -146,7 +146,6 @@ static enum dump_result fill(struct fabric *f, unsigned int flags, const struct 
 		.parts.route = flags & LOAD_ROUTES,
 		.parts.counters = flags & (LOAD_COUNTERS | LOAD_GAINS),
 		.parts.gains = flags & LOAD_GAINS,
-		.parts.error_gains = flags & LOAD_ERROR_GAINS,
 	};
 
 	if ((flags & LOAD_GRAPH) && !fill_graph(&loader, *part))

@@ -26,7 +26,6 @@ enum {
 	LOAD_FORGOTTEN	= BIT(7),	/* the history's retired nodes too */
 	LOAD_TRAFFIC	= BIT(8),	/* its traffic in load_opts.period; needs LOAD_EVENTS */
 	LOAD_TIMELINE	= BIT(9),	/* that and its errors in steps; needs LOAD_TRAFFIC */
-	LOAD_ERROR_GAINS = BIT(10),	/* may narrow LOAD_GAINS to ports that gained errors */
 };
 
 /* If the store is open, its transaction is used. */

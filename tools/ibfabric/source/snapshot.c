@@ -359,6 +359,11 @@ struct port_reader {
 	unsigned int next;		/* the lowest number that may follow */
 };
 
+static void *copy_of(const void *object, size_t size)
+{
+	return memcpy(xcalloc(1, size), object, size);
+}
+
 static bool add_port(struct snapshot *s, void *data)
 {
 	struct port_reader *r = data;
@@ -381,9 +386,9 @@ static bool add_port(struct snapshot *s, void *data)
 	p->node = r->node;
 	row.counters.num_lanes = MIN(row.counters.num_lanes, MAX_PORT_LANES);
 	if (row.counted && r->parts.counters)
-		p->counters = xmemdup(&row.counters, sizeof(row.counters));
+		p->counters = counters_new(&row.counters, row.values);
 	if (p->counters && r->parts.gains && row.gains.span_us)
-		p->gains = xmemdup(&row.gains, sizeof(row.gains));
+		p->gains = gains_new(row.gains.span_us, row.gains.value);
 	*array_push(f->ports, f->num_ports) = *p;
 	return true;
 }
@@ -433,9 +438,9 @@ static bool add_log(struct snapshot *s, void *data)
 	n = fabric_node(r->fabric, row.guid);
 	p = n ? node_port(n, row.port) : NULL;
 	if (p && r->table == TABLE_CABLES && !p->cable_log)
-		p->cable_log = xmemdup(&row.cable, sizeof(row.cable));
+		p->cable_log = copy_of(&row.cable, sizeof(row.cable));
 	if (p && r->table == TABLE_ERRORS && !p->errors)
-		p->errors = xmemdup(&row.errors, sizeof(row.errors));
+		p->errors = copy_of(&row.errors, sizeof(row.errors));
 	for (size_t i = 0; p && p->errors && i < NUM_LIMITS; i++) {
 		if (row.counter == limits[i].counter)
 			p->errors->limits[i] = row.limit;

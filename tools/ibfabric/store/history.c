@@ -138,9 +138,8 @@ static void take_interval(struct port *p, const struct interval *interval, void 
 
 	intake->any = true;
 	errors_add(&intake->errors, p, interval);
-	p->gains = p->gains ?: xcalloc(1, sizeof(*p->gains));
-	p->gains->span_us = interval->span_ms * 1000;
-	memcpy(p->gains->value, interval->gain, sizeof(p->gains->value));
+	free(p->gains);
+	p->gains = gains_new(interval->span_ms * 1000, interval->gain);
 }
 
 /* Rounds may be rarer than records: a row of traffic begins where the last one ended. */

@@ -41,7 +41,7 @@ static struct reading live_reading(const struct merge *m, const struct port *p)
 
 	for_each_counter(c)
 		if (port_has_counter(p, c) && !counter_is_detail(c))
-			r.value[c] = p->counters->value[c] + 1;
+			r.value[c] = counter_value(p->counters, c) + 1;
 	return r;
 }
 

@@ -50,11 +50,6 @@ void *xcalloc(size_t n, size_t size)
 	return must(calloc(n ?: 1, size));
 }
 
-void *xmemdup(const void *object, size_t size)
-{
-	return memcpy(must(malloc(size)), object, size);
-}
-
 char *xstrdup(const char *s)
 {
 	return must(strdup(s));

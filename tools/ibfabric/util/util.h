@@ -35,7 +35,6 @@ __printf(1, 2) void warning(const char *fmt, ...);
 /* These die when memory runs out. */
 void *must(void *allocated);
 void *xcalloc(size_t n, size_t size);
-void *xmemdup(const void *object, size_t size);
 char *xstrdup(const char *s);
 __printf(1, 2) char *xasprintf(const char *fmt, ...);
 __printf(1, 0) char *xvasprintf(const char *fmt, va_list ap);
