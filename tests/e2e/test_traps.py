@@ -331,9 +331,9 @@ def test_while_traps_work_a_sweep_leaves_sound_links_to_their_counters(bench):
         bench.wait_passes(2)
         return {x.node[x.modifier & 0xff] for x in list(asked) if x.node.is_switch}
 
-    # Port 0, and one end of the links that routes use.
+    # One end of the links that routes use.
     switches = [node for node in topology if node.is_switch]
-    assert len(ports_read()) == 2 * len(switches) - 1
+    assert len(ports_read()) == len(switches) - 1
 
     bench.set_parameter("counter_interval_ms", 0)
     assert len(ports_read()) == sum(node.num_ports for node in switches)

@@ -39,7 +39,7 @@ struct fake_port {
 	struct fake_port *peer;		/* NULL while the link is down */
 	struct fake_port *last_peer;
 	u8 num, state, width, speed;
-	u16 lid;
+	u16 lid, sm_lid;
 	u8 fec_mode;
 	bool training;			/* while it is down */
 	bool deaf;			/* SMPs sent out of it are lost */

@@ -40,7 +40,7 @@ static void port_info(const struct fake_port *port, const struct fake_port *entr
 	if (port == fake_end_port(port)) {
 		put_unaligned_be64(0xfe80000000000000ULL, data + 8);
 		put_unaligned_be16(port->lid, data + 16);
-		put_unaligned_be16(1, data + 18);
+		put_unaligned_be16(port->sm_lid ?: 1, data + 18);
 		put_unaligned_be32(BIT(14) | (port->node->phy ? BIT(15) | BIT(20) : 0), data + 20);
 		data[61] = port->node->phy ? BIT(1) : 0;
 	}

@@ -62,8 +62,19 @@ static void slow_facts_go_with_the_refresh(struct kunit *test)
 	rig_round(rig, RIG_QUIET);
 	KUNIT_EXPECT_EQ(test, asked(rig), 0);
 	rig_round(rig, RIG_REFRESH);
-	KUNIT_EXPECT_EQ(test, asked(rig), LIDS + LINKED_PORTS + LINKED_PORTS / 2);
+	KUNIT_EXPECT_EQ(test, asked(rig), LIDS + LINKED_PORTS);
 	KUNIT_EXPECT_EQ(test, value_of(rig, port, SYMBOLS), 8);
+}
+
+static void expect_new_fec_mode(struct rig *rig, struct fake_port *port, u8 mode,
+				unsigned int refresh_s)
+{
+	port->fec_mode = mode;
+	port->peer->fec_mode = mode;
+	rig_round(rig, refresh_s);
+	rig_round(rig, RIG_QUIET);
+	KUNIT_EXPECT_EQ(rig->test, counters_of(rig, port)->phy.fec_mode, mode);
+	KUNIT_EXPECT_EQ(rig->test, counters_of(rig, port->peer)->phy.fec_mode, mode);
 }
 
 static void a_new_fec_mode_reaches_both_ends(struct kunit *test)
@@ -73,12 +84,19 @@ static void a_new_fec_mode_reaches_both_ends(struct kunit *test)
 	struct fake_port *port = P(t.leaf[1], 1);
 
 	rig_round(rig, RIG_QUIET);
-	port->fec_mode = 1;
-	port->peer->fec_mode = 1;
-	rig_round(rig, RIG_REFRESH);
-	rig_round(rig, RIG_QUIET);
-	KUNIT_EXPECT_EQ(test, counters_of(rig, port)->phy.fec_mode, 1);
-	KUNIT_EXPECT_EQ(test, counters_of(rig, port->peer)->phy.fec_mode, 1);
+	fake_flap(port);
+	expect_new_fec_mode(rig, port, 1, RIG_QUIET);
+
+	/* A reset hides the outage. */
+	port->xmit_data = 0;
+	port->peer->xmit_data = 0;
+	expect_new_fec_mode(rig, port, 2, RIG_QUIET);
+
+	/* So does saturation. */
+	port->link_downed = U8_MAX;
+	port->peer->link_downed = U8_MAX;
+	expect_new_fec_mode(rig, port, 2, RIG_QUIET);
+	expect_new_fec_mode(rig, port, 1, RIG_REFRESH);
 }
 
 static unsigned int mads_in_20_minutes(struct rig *rig)
@@ -132,11 +150,12 @@ static void details_are_read_when_their_parent_moves(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, value_of(rig, port, HOQ), 3);
 	KUNIT_EXPECT_EQ(test, counters_of(rig, port)->phy.tick, 8);
 	rig_round(rig, RIG_REFRESH);
-	KUNIT_EXPECT_EQ(test, asked(rig), LIDS + LINKED_PORTS + LINKED_PORTS / 2);
+	KUNIT_EXPECT_EQ(test, asked(rig), LIDS + LINKED_PORTS);
 
+	/* A reset also has the FEC mode read again. */
 	port->discards = 0;
 	rig_round(rig, RIG_QUIET);
-	KUNIT_EXPECT_EQ(test, asked(rig), 1);
+	KUNIT_EXPECT_EQ(test, asked(rig), 2);
 	KUNIT_EXPECT_EQ(test, value_of(rig, port, HOQ), -1);
 }
 

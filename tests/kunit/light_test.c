@@ -2,8 +2,8 @@
 /* Which ports a sweep leaves to the counters, and that it misses nothing by that. */
 #include "tree.h"
 
-/* The local port; then for each switch its NodeInfo, port 0, and its parent's end of the way. */
-#define LIGHT_COST	(2 + 4 + 4 + 3)
+/* The local port; the three ports that routes leave by; the NodeInfo of their two switches. */
+#define LIGHT_COST	(2 + 3 + 2)
 
 /* No route uses this link. */
 #define SPARE(t)	P((t).leaf[1], 4)
@@ -114,6 +114,40 @@ static void a_first_cable_is_found_by_the_refresh(struct kunit *test)
 	verify_healthy(rig);
 }
 
+static void a_switch_with_a_new_lid_is_read(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	P(t.spine[1], 0)->lid = 99;
+	expect_found(rig);
+	KUNIT_EXPECT_EQ(test, rig_port(rig, P(t.spine[1], 0))->view.facts.lid, 99);
+}
+
+static void a_switch_is_read_until_it_knows_the_new_sm(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	P(t.host[0], 1)->sm_lid = 7;
+	timed_sweep(rig);
+	timed_sweep(rig);
+	P(t.spine[1], 0)->sm_lid = 7;
+	timed_sweep(rig);
+	KUNIT_EXPECT_EQ(test, rig_port(rig, P(t.spine[1], 0))->view.facts.sm_lid, 7);
+}
+
+static void a_switch_that_hangs_is_found(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	t.spine[1]->silent = true;
+	rig_round(rig, RIG_QUIET);
+	timed_sweep(rig);
+	KUNIT_EXPECT_FALSE(test, rig_node(rig, t.spine[1])->view.facts.reachable);
+}
+
 static unsigned int cost_by_timer(struct rig *rig, bool traps, unsigned int counter_interval_ms)
 {
 	rig_clear(rig);
@@ -147,6 +181,9 @@ static struct kunit_case light_cases[] = {
 	KUNIT_CASE(a_reset_hides_no_outage),
 	KUNIT_CASE(a_link_that_falls_idle_is_read),
 	KUNIT_CASE(a_first_cable_is_found_by_the_refresh),
+	KUNIT_CASE(a_switch_with_a_new_lid_is_read),
+	KUNIT_CASE(a_switch_is_read_until_it_knows_the_new_sm),
+	KUNIT_CASE(a_switch_that_hangs_is_found),
 	KUNIT_CASE(without_traps_or_rounds_all_ports_are_read),
 	{}
 };

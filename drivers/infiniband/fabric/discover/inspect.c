@@ -78,6 +78,14 @@ void ibf_inspection_init(struct ibf_inspection *in, struct ibf_topology *topo,
 	INIT_LIST_HEAD(&in->jobs);
 }
 
+/* The tick, the options and the FEC mode change only while a link trains. */
+static u8 lasting_topics(const struct ibf_port *port)
+{
+	const unsigned long *stuck = port->view.counters.reading.saturated;
+
+	return BIT(SAMPLES) | (test_bit(IB_FABRIC_COUNTER_LINK_DOWNED, stuck) ? 0 : BIT(FEC_MODE));
+}
+
 /* After a round that had this share of the refresh. A rescan also ends all pauses. */
 void ibf_inspection_begin(struct ibf_inspection *in, const struct ibf_refresh *refresh,
 			  bool rescan, ktime_t now)
@@ -90,15 +98,13 @@ void ibf_inspection_begin(struct ibf_inspection *in, const struct ibf_refresh *r
 		ibf_for_each_port(port, node) {
 			struct ibf_port_inspection *state = &port->inspection;
 
-			/* Neither the tick nor the options change while a link stays up. */
 			if (rescan)
 				*state = (struct ibf_port_inspection){ .era = state->era + 1 };
 			else if (ibf_refresh_covers(refresh, ibf_port_phase(ibf_end_port(port))))
-				state->fresh &= BIT(SAMPLES);
+				state->fresh &= lasting_topics(port);
 		}
 		cond_resched();
 	}
-	in->rescan = rescan;
 	in->stopped = false;
 	in->again = true;
 }
@@ -119,6 +125,12 @@ void ibf_inspection_link_changed(struct ibf_topology *topo, struct ibf_port *por
 		ibf_phy_drop(phy, attrs[FEC_COUNTERS]);
 		ibf_topology_mark_unsynced(topo, port->node);
 	}
+}
+
+/* Its counters say that it may have trained between two reads. */
+void ibf_inspection_doubt_link(struct ibf_port *port)
+{
+	port->inspection.fresh &= ~BIT(FEC_MODE);
 }
 
 /* What the details of @topic add up to. It is only ever compared. */
@@ -142,16 +154,6 @@ static bool parent_is_stuck(const struct ibf_port *port, enum topic topic)
 	       test_bit(IB_FABRIC_COUNTER_RCV_SWITCH_RELAY_ERRORS, stuck);
 }
 
-/* A link has one FEC mode, so while its ends agree the refresh asks only one of them. */
-static bool peer_vouches_for_fec(const struct ibf_port *port)
-{
-	const struct ibf_counters *far = port->linked ? &port->peer->view.counters : NULL;
-	const struct ibf_phy *phy = &port->view.counters.phy;
-
-	return far && ibf_port_names_link(port->peer, port) && far->status == IB_FABRIC_PMA_OK &&
-	       far->phy.has_fec_mode && phy->has_fec_mode && far->phy.fec_mode == phy->fec_mode;
-}
-
 /* @phy is the port's, with what has been read so far. */
 static bool is_due(const struct ibf_inspection *in, const struct ibf_port *port,
 		   const struct ibf_phy *phy, u64 caps, enum topic topic)
@@ -170,8 +172,7 @@ static bool is_due(const struct ibf_inspection *in, const struct ibf_port *port,
 		return stale && (!port->num || !ibf_is_switch(port->node)) &&
 		       ibf_phy_offers_firmware(port->node->info.vendor_id, facts->cap_mask);
 	case FEC_MODE:
-		return stale && linked && ibf_phy_offers_fec_mode(facts->cap_mask2) &&
-		       (in->rescan || !peer_vouches_for_fec(port));
+		return stale && linked && ibf_phy_offers_fec_mode(facts->cap_mask2);
 	case FEC_COUNTERS:
 		return stale && linked && facts->link.speed.active >= IB_FABRIC_SPEED_FDR &&
 		       ibf_phy_fec_layout(phy, caps) != IBF_FEC_UNKNOWN;

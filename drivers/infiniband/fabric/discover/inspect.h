@@ -22,7 +22,6 @@
  * @now_s: the monotonic clock when the last round ended
  * @more: some LIDs have not been considered yet
  * @again: a round has ended since this walk began
- * @rescan: that round was a rescan's
  * @stopped: jobs only wait for their queries to come back
  */
 struct ibf_inspection {
@@ -32,7 +31,7 @@ struct ibf_inspection {
 	unsigned int nr_jobs, in_flight[IBF_LANES];
 	struct ibf_lid_cursor next;
 	u32 now_s;
-	bool more, again, rescan, stopped;
+	bool more, again, stopped;
 };
 
 static inline bool ibf_inspection_is_done(const struct ibf_inspection *in)
@@ -47,5 +46,6 @@ void ibf_inspection_begin(struct ibf_inspection *in, const struct ibf_refresh *r
 void ibf_inspection_stop(struct ibf_inspection *in);
 bool ibf_inspection_next(struct ibf_inspection *in, enum ibf_lane lane, struct ibf_query *q);
 void ibf_inspection_link_changed(struct ibf_topology *topo, struct ibf_port *port, bool is_up);
+void ibf_inspection_doubt_link(struct ibf_port *port);
 
 #endif

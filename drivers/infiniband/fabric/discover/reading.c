@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
+#include "discover/inspect.h"
 #include "discover/outage.h"
 #include "discover/reading.h"
 #include "discover/trigger.h"
@@ -50,6 +51,7 @@ void ibf_store_link_downed(struct ibf_sweep *sweep, struct ibf_port *port,
 
 	if (port->downs_row == row && now != *before && port->num) {
 		ibf_trigger_port(sweep, port, IBF_WANT_LOOK | IBF_WANT_REFRESH, false);
+		ibf_inspection_doubt_link(port);
 		/* After a reset, what is new cannot be told from what came with a reboot. */
 		downs = now > *before ? now - *before : 0;
 	}
@@ -76,6 +78,12 @@ static bool is_suspect(const struct ibf_counters *last, const u64 *now)
 	       (now[RCV_PACKETS] == before[RCV_PACKETS] && ibf_counter_gain(last, RCV_PACKETS));
 }
 
+static void doubt(struct ibf_port *port)
+{
+	port->calm = false;
+	ibf_inspection_doubt_link(port);
+}
+
 void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 		      const struct ibf_sample *sample)
 {
@@ -86,7 +94,8 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 
 	/* Readings of different widths are not one series. */
 	if (!memcmp(&counters->layout, sample->layout, sizeof(counters->layout))) {
-		port->calm &= !is_suspect(counters, now);
+		if (is_suspect(counters, now))
+			doubt(port);
 		/* The next round will measure from the same reading. */
 		if (!store_gains(&counters->gains, before, now)) {
 			port->calm = false;
@@ -94,7 +103,7 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 		}
 		counters->gain_span_us = ktime_us_delta(sample->read_at, counters->read_at);
 	} else {
-		port->calm = false;
+		doubt(port);
 		counters->layout = *sample->layout;
 		counters->gain_span_us = 0;
 		ibf_topology_mark_unsynced(sweep->topo, port->node);

@@ -229,11 +229,20 @@ static bool is_active(const struct ibf_port *port)
 	return port->fresh && !port->incomplete && port->info.state == IB_FABRIC_PORT_ACTIVE;
 }
 
-/* No counter tells of a link that comes up, or of a new LID. Routes are checked before use. */
-static bool can_be_skipped(const struct ibf_port *port)
+/* Each round proves the LID. A new SM shows at the local port, perhaps before it has got here. */
+static bool address_is_watched(const struct ibf_topology *topo, const struct ibf_port *port)
 {
-	if (!port->num || port->is_root)
+	return port->fresh && !port->incomplete && port->agent.has_caps &&
+	       port->agent.lid == port->info.lid && port->info.sm_lid == topo->root->info.sm_lid;
+}
+
+/* No counter tells of a link that comes up. Routes are checked before use. */
+static bool can_be_skipped(const struct ibf_topology *topo, const struct ibf_port *port)
+{
+	if (port->is_root)
 		return false;
+	if (!port->num)
+		return address_is_watched(topo, port);
 	if (!port->peer && !port->had_cable)
 		return port->fresh && !port->incomplete && !ibf_state_is_up(port->info.state);
 	return ibf_port_leads_on(port) && port->peer->node->route.via != port &&
@@ -257,7 +266,7 @@ void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh,
 		ibf_for_each_port(port, node) {
 			u8 want = refresh_wants(port, refresh);
 
-			if (want || !light || !can_be_skipped(port))
+			if (want || !light || !can_be_skipped(sweep->topo, port))
 				ibf_queue_port(sweep, port, IBF_WANT_ROUTINE | want, false);
 		}
 		cond_resched();
