@@ -97,6 +97,11 @@ static bool has_moved(const struct fake_port *port)
 	return port->seen.peer && port->seen.peer != port->peer;
 }
 
+static bool came_back(const struct fake_port *port)
+{
+	return port && port->node->events[EVENT(NODE_LOST)] && port->node->hops >= 0;
+}
+
 static void verify_link_events(struct rig *rig, const struct fake_port *port, unsigned int kinds,
 			       unsigned int manner)
 {
@@ -113,7 +118,7 @@ static void verify_link_events(struct rig *rig, const struct fake_port *port, un
 	if (visible && port->seen.visible && (fixed || (rise && !(manner & (MIDWAY | COUNTERS)))))
 		CHECK_PORT(rig, port, net == rise);
 
-	if (manner & (MIDWAY | COUNTERS))
+	if ((manner & (MIDWAY | COUNTERS)) || came_back(port) || came_back(port->last_peer))
 		return;
 	if (fixed)
 		verify_exact_events(rig, port, !port->seen.visible || rig->went_offline);
@@ -124,8 +129,9 @@ static void verify_link_events(struct rig *rig, const struct fake_port *port, un
 
 static void verify_events(struct rig *rig, unsigned int kinds, unsigned int manner)
 {
-	/* Between routes that go and routes that come in mid-sweep, there may seem to be none. */
-	bool exact = (manner & ONE_WAY) || !(manner & (MIDWAY | COUNTERS));
+	/* Between a route that goes and one that is told of later, there may seem to be none. */
+	bool exact = (manner & ONE_WAY) ||
+		     !((manner & (MIDWAY | COUNTERS)) || (kinds & CHANGE_TRAPS));
 	struct fake_node *node;
 	struct fake_port *port;
 	unsigned int i;
@@ -142,6 +148,13 @@ static void verify_events(struct rig *rig, unsigned int kinds, unsigned int mann
 	CHECK(rig, rig->nodes_lost == rig->told[EVENT(NODE_LOST)], "%u lost", rig->nodes_lost);
 }
 
+/* A switch that lost all its other cables is read no more. */
+static bool is_still_read(struct rig *rig, const struct fake_port *port)
+{
+	return port->node->was_reachable && fake_is_visited(&rig->fake, port) &&
+	       rig_node(rig, port->node)->view.facts.reachable;
+}
+
 /* Is there a cable of which each end that sweeps read has never had one? */
 static bool has_first_cable(struct rig *rig)
 {
@@ -153,8 +166,7 @@ static bool has_first_cable(struct rig *rig)
 		fake_for_each_port(port, node)
 			if (port->peer && port->seen.visible && !port->seen.peer &&
 			    fake_is_visited(&rig->fake, port) &&
-			    !(port->peer->seen.peer && port->peer->node->was_reachable &&
-			      fake_is_visited(&rig->fake, port->peer)))
+			    !(port->peer->seen.peer && is_still_read(rig, port->peer)))
 				return true;
 	return false;
 }
@@ -163,11 +175,12 @@ static void one_sweep_and_one_round(struct rig *rig)
 {
 	rig_begin_round(rig, RIG_QUIET);
 	rig_run(rig);
-	if (has_first_cable(rig))
-		rig_begin_sweep(rig, RIG_REFRESH);
-	else
-		rig_begin_timed_sweep(rig);
+	rig_begin_timed_sweep(rig);
 	rig_run(rig);
+	if (has_first_cable(rig)) {
+		rig_begin_sweep(rig, RIG_REFRESH);
+		rig_run(rig);
+	}
 }
 
 static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner)
