@@ -12,7 +12,7 @@ SOURCE = Path(__file__).with_name("tables.c")
 COMMAND = REPO / "tools/ibfabric"
 UAPI = (REPO / "include/uapi/rdma/ib_fabric.h").read_text()
 UNITS = [COMMAND / f"{unit}.c" for unit in (
-    "model/counter model/errors model/event model/fabric model/fields model/names "
+    "model/counter model/errors model/event model/fabric model/fields model/names model/values "
     "source/baseline source/decode source/walk util/textfile util/util").split()]
 
 
