@@ -100,7 +100,7 @@ class Comparison:
         peer, floor = self.peer("ibnetdiscover"), self.floor(self.floors.sweep)
         ours = median_cost(cost for cost, _ in self._periodic(counters=False))
         self.report.figure("Sweep with no rounds, with its share of the refresh", ours, floor)
-        self.report.figure("... against `ibnetdiscover`", f"{ours.mads / peer.mads:.2f} of the MADs")
+        self.report.figure("... as a share of `ibnetdiscover`'s", f"{ours.mads / peer.mads:.2f}")
 
     def round(self) -> None:
         peer, ports = self.peer(IBQUERYERRORS), self.floors.counted_ports
