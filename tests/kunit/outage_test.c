@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each outage is counted once, whoever sees it, and a power cycle is not the cables' fault. */
 #include "tree.h"
+#include "wire/mad.h"
 
 static void expect_count(struct rig *rig, const struct fake_port *port, u32 all, u32 with_switch)
 {
@@ -149,6 +150,71 @@ static void a_switch_boots_before_its_hosts(struct kunit *test)
 	}
 }
 
+/* One end is read three times on the way up, before the other stops reading down. */
+static void a_cable_that_returns_is_no_duplicate_guid(struct kunit *test)
+{
+	static const u8 states[] = { INIT, IB_FABRIC_PORT_ARMED, ACTIVE };
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	struct fake_port *port = P(t.leaf[1], 4);
+	int i;
+
+	fake_pull(port);
+	rig_sweep(rig, RIG_QUIET);
+	rig->stalls = IBF_SMP(PORT_INFO);
+	rig->stalls_at = rig_node(rig, t.spine[1]);
+	for (i = 0; i < ARRAY_SIZE(states); i++) {
+		fake_plug(port, port->last_peer, states[i]);
+		rig_trap(rig, t.leaf[1]);
+		while (rig_port(rig, port)->info.state != states[i])
+			rig_step(rig);
+		KUNIT_EXPECT_NULL(test, rig_port(rig, port)->twin);
+	}
+	rig->stalls = NULL;
+	rig_run(rig);
+	verify_healthy(rig);
+}
+
+/* Whenever the far end is asked, the link is down; whenever the near end is, it is up. */
+static bool dodge(struct rig *rig, struct ibf_query *q)
+{
+	struct fake_port *port = P(rig->fake.nodes[1], 4), *far = port->last_peer;
+
+	if (rig->budget && q->node == rig_node(rig, far->node) && q->attr == IBF_SMP(PORT_INFO)) {
+		rig->budget--;
+		fake_pull(port);
+		ibf_mad_encode(q, 0, 0, q->reply);
+		fake_answer(&rig->fake, q->reply, q->to.lid, q->to.qpn);
+		fake_plug(port, far, ACTIVE);
+	}
+	return true;
+}
+
+static void a_cable_that_dodges_each_read_keeps_its_ends_and_count(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	struct fake_port *port = P(t.leaf[1], 4);
+
+	rig_round(rig, RIG_QUIET);
+	fake_pull(port);
+	rig_sweep(rig, RIG_QUIET);
+	fake_revive(t.leaf[1]);
+	rig->tamper = dodge;
+	rig->budget = 2;
+	rig_trap(rig, t.leaf[1]);
+	rig_run(rig);
+	KUNIT_EXPECT_EQ(test, rig->budget, 0);
+
+	fake_pull(port);
+	rig_round(rig, RIG_QUIET);
+	rig_sweep(rig, RIG_QUIET);
+	KUNIT_EXPECT_PTR_EQ(test, rig_port(rig, port)->peer, rig_port(rig, port->last_peer));
+	KUNIT_EXPECT_FALSE(test, rig_node(rig, t.spine[1])->view.facts.conflict);
+	expect_count(rig, port, 4, 0);
+	expect_count(rig, port->last_peer, 4, 0);
+}
+
 static void shake(struct rig *rig, struct fake_port *port)
 {
 	if (!port->peer)
@@ -200,6 +266,8 @@ static struct kunit_case outage_cases[] = {
 	KUNIT_CASE(a_first_cable_that_no_read_ever_meets_flaps),
 	KUNIT_CASE(an_outage_that_the_counter_misses_hides_no_flap),
 	KUNIT_CASE(a_switch_boots_before_its_hosts),
+	KUNIT_CASE(a_cable_that_returns_is_no_duplicate_guid),
+	KUNIT_CASE(a_cable_that_dodges_each_read_keeps_its_ends_and_count),
 	KUNIT_CASE_SLOW(every_outage_is_counted_once),
 	{}
 };

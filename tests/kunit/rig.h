@@ -47,6 +47,7 @@ struct rig_flight {
  * @boot_ms: the time of day when that was zero
  * @tamper: may change a reply; returns false to lose it
  * @stalls: queries for this attribute stay under way
+ * @stalls_at: if set, only those to this node
  * @budget: for @tamper's own use
  * @starving: allocations may fail
  * @impatient: seconds may pass between two steps, so that commits do not wait for new nodes
@@ -81,6 +82,7 @@ struct rig {
 	u64 boot_ms;
 	bool (*tamper)(struct rig *rig, struct ibf_query *q);
 	const struct ibf_attr *stalls;
+	const struct ibf_node *stalls_at;
 	unsigned int budget;
 	bool starving, impatient, no_credits;
 

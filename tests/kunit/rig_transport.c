@@ -107,7 +107,7 @@ void rig_deliver_one(struct rig *rig)
 
 	while (!flight->flying || skip--)
 		flight++;
-	if (flight->q.attr == rig->stalls)
+	if (flight->q.attr == rig->stalls && (!rig->stalls_at || flight->q.node == rig->stalls_at))
 		return;
 	if (!flight->answered)
 		answer(rig, &flight->q);

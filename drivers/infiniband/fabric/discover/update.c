@@ -237,6 +237,12 @@ static void shut_out(struct ibf_sweep *sweep, struct ibf_port *port)
 	ibf_topology_set_peer(sweep->topo, port, NULL);
 }
 
+/* Did this look begin after the rival's? Else the link may just have fallen between the two. */
+static bool follows_rival(const struct ibf_port *port)
+{
+	return list_empty(&port->work.claiming) && !(port->work.want & IBF_WANT_LOOK);
+}
+
 /* The node already known keeps its place for as long as it is found there. */
 static void claim(struct ibf_sweep *sweep, struct ibf_port *port, struct ibf_node *node,
 		  const struct ibf_node_info *info)
@@ -245,9 +251,14 @@ static void claim(struct ibf_sweep *sweep, struct ibf_port *port, struct ibf_nod
 
 	if (port->twin != node && port->work.claims >= MAX_CLAIMS)
 		drop_claim(sweep, port);
-	port->work.claims = min(port->work.claims + 1, MAX_CLAIMS);
+	if (!port->work.claims || follows_rival(port))
+		port->work.claims = min(port->work.claims + 1, MAX_CLAIMS);
 	if (port->work.claims == MAX_CLAIMS) {
-		shut_out(sweep, port);
+		/* Its last cable looks so too, if that is down whenever its far end is read. */
+		if (far && far == port->peer && far->peer == port)
+			end_silence(port);
+		else
+			shut_out(sweep, port);
 		ibf_topology_set_twin(sweep->topo, port, node);
 		return;
 	}
