@@ -114,6 +114,18 @@ static void a_first_cable_is_found_by_the_refresh(struct kunit *test)
 	verify_healthy(rig);
 }
 
+static void a_link_that_was_down_at_the_start_is_read(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_build(rig);
+
+	fake_pull(SPARE(t));
+	rig_discover(rig, P(t.host[0], 1));
+	expect_found(rig);
+	fake_revive(t.leaf[1]);
+	expect_found(rig);
+}
+
 static void a_switch_with_a_new_lid_is_read(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -181,6 +193,7 @@ static struct kunit_case light_cases[] = {
 	KUNIT_CASE(a_reset_hides_no_outage),
 	KUNIT_CASE(a_link_that_falls_idle_is_read),
 	KUNIT_CASE(a_first_cable_is_found_by_the_refresh),
+	KUNIT_CASE(a_link_that_was_down_at_the_start_is_read),
 	KUNIT_CASE(a_switch_with_a_new_lid_is_read),
 	KUNIT_CASE(a_switch_is_read_until_it_knows_the_new_sm),
 	KUNIT_CASE(a_switch_that_hangs_is_found),

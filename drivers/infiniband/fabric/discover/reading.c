@@ -113,6 +113,12 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 	counters->read_at = sample->read_at;
 }
 
+/* link_downed may remember a cable from before we came. */
+bool ibf_port_was_cabled(const struct ibf_port *port)
+{
+	return port->peer || port->had_cable || port->view.counters.reading.value[LINK_DOWNED];
+}
+
 /* Will a round notice if its link, as last read, falls or trains anew? */
 bool ibf_port_is_watched(const struct ibf_port *port)
 {

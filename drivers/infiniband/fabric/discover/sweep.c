@@ -224,16 +224,21 @@ static u8 refresh_wants(const struct ibf_port *port, const struct ibf_refresh *r
 	return IBF_WANT_REFRESH | (shared && port->work.looked_last ? 0 : IBF_WANT_LOOK);
 }
 
+static bool is_known(const struct ibf_port *port)
+{
+	return port->fresh && !port->incomplete;
+}
+
 static bool is_active(const struct ibf_port *port)
 {
-	return port->fresh && !port->incomplete && port->info.state == IB_FABRIC_PORT_ACTIVE;
+	return is_known(port) && port->info.state == IB_FABRIC_PORT_ACTIVE;
 }
 
 /* Each round proves the LID. A new SM shows at the local port, perhaps before it has got here. */
 static bool address_is_watched(const struct ibf_topology *topo, const struct ibf_port *port)
 {
-	return port->fresh && !port->incomplete && port->agent.has_caps &&
-	       port->agent.lid == port->info.lid && port->info.sm_lid == topo->root->info.sm_lid;
+	return is_known(port) && port->agent.has_caps && port->agent.lid == port->info.lid &&
+	       port->info.sm_lid == topo->root->info.sm_lid;
 }
 
 /* No counter tells of a link that comes up. Routes are checked before use. */
@@ -243,8 +248,8 @@ static bool can_be_skipped(const struct ibf_topology *topo, const struct ibf_por
 		return false;
 	if (!port->num)
 		return address_is_watched(topo, port);
-	if (!port->peer && !port->had_cable)
-		return port->fresh && !port->incomplete && !ibf_state_is_up(port->info.state);
+	if (!ibf_port_was_cabled(port))
+		return is_known(port) && !ibf_state_is_up(port->info.state);
 	return ibf_port_leads_on(port) && port->peer->node->route.via != port &&
 	       is_active(port) && is_active(port->peer) && ibf_port_is_watched(port);
 }
