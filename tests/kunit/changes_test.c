@@ -49,6 +49,7 @@ static void remember(struct rig *rig, bool fixed)
 		node->was_reachable = node->hops >= 0;
 		fake_for_each_port(port, node) {
 			port->seen.quiet_downs = quiet_downs(rig, port);
+			port->seen.cabled_to = port->peer;
 			port->seen.visible = is_visible(rig, port, fixed);
 			if (!port->seen.visible)
 				continue;
@@ -127,17 +128,36 @@ static void verify_link_events(struct rig *rig, const struct fake_port *port, un
 						(has_moved(port) || has_moved(port->peer))));
 }
 
-static void verify_events(struct rig *rig, unsigned int kinds, unsigned int manner)
+static void survey_without_new_cables(struct fake *fake)
 {
-	/* Between a route that goes and one that is told of later, there may seem to be none. */
-	bool exact = (manner & ONE_WAY) ||
-		     !((manner & (MIDWAY | COUNTERS)) || (kinds & CHANGE_TRAPS));
 	struct fake_node *node;
 	struct fake_port *port;
 	unsigned int i;
 
+	fake_for_each_node(node, fake, i)
+		fake_for_each_port(port, node)
+			port->deaf = port->peer != port->seen.cabled_to;
+	fake_survey(fake);
+	fake_for_each_node(node, fake, i) {
+		node->needs_new_cable = node->hops < 0;
+		fake_for_each_port(port, node)
+			port->deaf = false;
+	}
+	fake_survey(fake);
+}
+
+static void verify_events(struct rig *rig, unsigned int kinds, unsigned int manner)
+{
+	struct fake_node *node;
+	struct fake_port *port;
+	unsigned int i;
+
+	survey_without_new_cables(&rig->fake);
 	fake_for_each_node(node, &rig->fake, i) {
 		int found = node->events[EVENT(NODE_FOUND)], lost = node->events[EVENT(NODE_LOST)];
+		/* The trap of a route that came may follow that of the one that went. */
+		bool gap = (kinds & CHANGE_TRAPS) && node->needs_new_cable;
+		bool exact = (manner & ONE_WAY) || !((manner & (MIDWAY | COUNTERS)) || gap);
 
 		CHECK(rig, found - lost == (node->hops >= 0) - node->was_reachable &&
 		      (!exact || found + lost <= 1), "%s: %d found, %d lost", node->desc, found,

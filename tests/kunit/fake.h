@@ -28,6 +28,7 @@ enum fake_pma {
 /* What a test remembers of a port from one check to the next. */
 struct fake_memory {
 	struct fake_port *peer;		/* last seen at the far end */
+	struct fake_port *cabled_to;	/* whether seen or not */
 	u8 state;			/* last known */
 	u8 width, speed;		/* when last seen active */
 	bool visible;
@@ -73,6 +74,7 @@ struct fake_node {
 	u32 mads, phy_mads;
 	u32 events[FAKE_EVENTS];
 	bool was_reachable, was_seen;
+	bool needs_new_cable;		/* to be reached */
 	struct fake_port ports[];
 };
 
