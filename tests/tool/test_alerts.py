@@ -23,6 +23,11 @@ def hung_host(fabric):
     fabric.port("leaf1:2").update(STATE="PORT_ACTIVE", PEER_SILENT=True)
 
 
+def limited_member(fabric):
+    for host in "host2", "host3":
+        fabric.port(host)["PMA_STATUS"] = "PMA_LIMITED"
+
+
 def no_sm(fabric):
     for node in fabric.topology:
         for port in node.cabled():
@@ -39,6 +44,7 @@ def no_sm(fabric):
     (bad_cable, 1, 'PortPhysicalErrors",severity="warning",name="host1 mlx5_0"'),
     (hung_host, 1, 'NodeSilent",severity="warning",name="host3 mlx5_0"'),
     (no_sm, 2, 'CheckCritical",severity="critical",kind="no_sm"'),
+    (limited_member, 1, 'CheckWarning",severity="warning",kind="counters_limited"'),
     # Two findings with the same labels.
     (lambda f: f.fabric.update(SWEEP_TIME_MS=1, COUNTER_TIME_MS=1), 1,
      'CheckWarning",severity="warning",kind="stale"'),

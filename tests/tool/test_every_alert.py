@@ -106,11 +106,11 @@ def fabric_truncated(f):
     f.fabric["STATUS"] = "STATUS_TRUNCATED"
 
 
-@case('Devices give m no good answer; run "ibfabric check" there', instance="m", fabric="fabric0",
-      kind="counters_unreadable")
+@case('m gets no good answer at leaf1; run "ibfabric check" there', at="leaf1", instance="m",
+      fabric="fabric0", kind="counters_unreadable")
 def queries_failing(f):
-    for host in "host2", "host3":
-        f.port(host)["PMA_STATUS"] = "PMA_TIMEOUT"
+    for port in f.topology["leaf1"].cabled():
+        f.port(port)["PMA_STATUS"] = "PMA_TIMEOUT"
 
 
 def cable_case(what):
@@ -142,17 +142,18 @@ def cable_heat(f):
     f.run("cables", status=1)
 
 
-@case('The InfiniBand fabric has duplicate_lid; run "ibfabric check"', "critical",
-      kind="duplicate_lid")
+@case(f'The InfiniBand fabric has duplicate_lid at {HOST}; run "ibfabric check"', "critical",
+      "host3", host="host3", kind="duplicate_lid")
 def check_critical(f):
     f.port("host3")["LID"] = f.port("host2")["LID"]
 
 
-@case('m reports counters_limited; run "ibfabric check" there', instance="m", fabric="fabric0",
-      kind="counters_limited")
+@case(f'm reports link_slow at {LEAF}; run "ibfabric check" there', at="leaf1:2", host="host3",
+      instance="m", fabric="fabric0", kind="link_slow")
 def check_warning(f):
-    for host in "host2", "host3":
-        f.port(host)["PMA_STATUS"] = "PMA_LIMITED"
+    edr = 1 << ENUM["SPEED_EDR"]
+    f.link("host3", SPEED="SPEED_EDR")
+    f.port("host3").update(SPEED_SUPPORTED=edr, SPEED_ENABLED=edr)
 
 
 @case("m has no working port on fabric0", "critical", instance="m", fabric="fabric0",

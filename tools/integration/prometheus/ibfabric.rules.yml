@@ -136,8 +136,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.name }} is unreachable; it was on
+            {{ $labels.name }} is unreachable{{ if $labels.uplink }}; it was on
             {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
+            {{- end }}
 
       - alert: InfinibandNodeSilent
         expr: |
@@ -264,14 +265,14 @@ groups:
           summary: '{{ $labels.instance }} sees only part of {{ $labels.fabric }}; raise max_ports'
 
       - alert: InfinibandQueriesFailing
-        expr: |
-          sum without (guid, name, port, panel, uplink, uplink_port, uplink_panel, host) (
-            infiniband_finding{kind=~"ports_unread|partial|counters_unreadable|counters_unsent"}
-          )
+        expr: infiniband_finding{kind=~"ports_unread|partial|counters_unreadable"}
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: 'Devices give {{ $labels.instance }} no good answer; run "ibfabric check" there'
+          summary: >-
+            {{ $labels.instance }} gets no good answer
+            {{- with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }}[{{ . }}]{{ end -}}
+            {{ with $labels.panel }} (panel {{ . }}){{ end }}; run "ibfabric check" there
 
       # These three need readings, as ibfabric-cables.timer takes them.
       - alert: InfinibandCableBitErrors
@@ -301,31 +302,43 @@ groups:
             {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }};
             run "ibfabric cable {{ $labels.guid }}:{{ $labels.port }}"
 
-      # Every other finding of "ibfabric check", once for each kind.
+      # Every other finding of "ibfabric check". No silence of one host may hide no_sm.
       - alert: InfinibandCheckCritical
         expr: |
           max without (instance, fabric, guid, name, port, panel, uplink, uplink_port, uplink_panel, host) (
-            infiniband_finding{severity="critical", kind!~"switch_lost|duplicate_guid"}
+            infiniband_finding{kind="no_sm"}
+          )
+          or max without (instance, fabric) (
+            infiniband_finding{severity="critical", kind!~"switch_lost|duplicate_guid|no_sm"}
           )
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: 'The InfiniBand fabric has {{ $labels.kind }}; run "ibfabric check"'
+          summary: >-
+            The InfiniBand fabric has {{ $labels.kind }}
+            {{- with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }}[{{ . }}]{{ end -}}
+            {{ with $labels.panel }} (panel {{ . }}){{ end }}; run "ibfabric check"
 
+      # Counters that are limited or unsent are the fault of this host, not of each port.
       - alert: InfinibandCheckWarning
         expr: |
           sum without (severity, guid, name, port, panel, uplink, uplink_port, uplink_panel, host) (
+            infiniband_finding{kind=~"counters_(limited|unsent)"}
+          )
+          or sum without (severity) (
             infiniband_finding{severity=~"warning|unknown",
               kind!~"node_(lost|silent)|link_(down|stuck|degraded|flapping)|errors|saturated",
               kind!~"cable_(ber|light|heat)",
-              kind!~"ports_unread|partial|counters_(unreadable|unsent)",
+              kind!~"ports_unread|partial|counters_(unreadable|limited|unsent)",
               kind!~"truncated|offline|fabric_missing"}
           )
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.instance }} reports {{ $labels.kind }}; run "ibfabric check" there
+            {{ $labels.instance }} reports {{ $labels.kind }}
+            {{- with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }}[{{ . }}]{{ end -}}
+            {{ with $labels.panel }} (panel {{ . }}){{ end }}; run "ibfabric check" there
 
       - alert: InfinibandLinkBounced
         expr: max without (instance) (infiniband_link_bounced)

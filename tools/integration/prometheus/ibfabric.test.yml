@@ -74,7 +74,7 @@ tests:
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="starting",severity="unknown"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="link_half_rate",severity="note"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="link_limited",severity="note"}', values: 1+0x10}
-      - {series: 'infiniband_finding{instance="m2",fabric="fabric0",kind="duplicate_lid",severity="critical",guid="0x1",name="leaf1",port="8",uplink="gpu8",uplink_port="1"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m2",fabric="fabric0",kind="duplicate_lid",severity="critical",guid="0x1",name="leaf1",port="7",uplink="gpu7",uplink_port="1"}', values: 1+0x10}
     promql_expr_test:
       - expr: count by (alertname, severity, kind, port) (ALERTS{alertstate="firing"})
         eval_time: 6m
@@ -91,11 +91,11 @@ tests:
           - {labels: '{alertname="InfinibandCableBitErrors",severity="warning",port="12"}', value: 1}
           - {labels: '{alertname="InfinibandCableLight",severity="warning",port="13"}', value: 1}
           - {labels: '{alertname="InfinibandCableHeat",severity="warning",port="14"}', value: 1}
-          - {labels: '{alertname="InfinibandQueriesFailing",severity="warning",kind="ports_unread"}', value: 1}
+          - {labels: '{alertname="InfinibandQueriesFailing",severity="warning",kind="ports_unread"}', value: 2}
           - {labels: '{alertname="InfinibandFabricTruncated",severity="warning"}', value: 1}
           - {labels: '{alertname="InfinibandFabricOffline",severity="critical",kind="fabric_missing"}', value: 1}
           - {labels: '{alertname="InfinibandCheckWarning",severity="warning",kind="starting"}', value: 1}
-          - {labels: '{alertname="InfinibandCheckCritical",severity="critical",kind="duplicate_lid"}', value: 1}
+          - {labels: '{alertname="InfinibandCheckCritical",severity="critical",kind="duplicate_lid",port="7"}', value: 1}
           - {labels: '{alertname="InfinibandLinksAtHalfRate",severity="info"}', value: 1}
 
   - name: mixed firmware is told after an hour
