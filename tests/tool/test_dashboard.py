@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Each query of the Grafana dashboard, in Prometheus's engine, against a model of the traffic."""
+"""Each query of the Grafana dashboard, on a Prometheus server, against a model of the traffic."""
 
 import itertools
 import json
@@ -11,6 +11,7 @@ from bench import REPO, fat_tree
 from bench.designs import with_rails
 from cabled import Cabled
 from integration.prom import Metrics, assert_cases, query_test, scraped
+from integration.prom_server import MINUTES_AHEAD, having_scraped
 from recorded import HOUR, MINUTE
 
 DASHBOARD = json.loads((REPO / "tools/integration/grafana/ibfabric.json").read_text())
@@ -18,7 +19,7 @@ PANELS = {panel["title"]: panel for panel in DASHBOARD["panels"] if panel["type"
 VARIABLES = {variable["name"]: variable for variable in DASHBOARD["templating"]["list"]}
 MANUAL = (REPO / "Documentation/prometheus.md").read_text()
 
-MINUTES = 6
+MINUTES = 6 + MINUTES_AHEAD
 CAPACITY = 400e9 / 8
 NAMES = "name", "port", "panel", "uplink", "uplink_port", "uplink_panel"
 M = {"instance": "m"}
@@ -142,7 +143,7 @@ class Site:
         findings, leaf = total(self.findings()), self.tree["leaf1"]
         expected = {
             "Verdict": [{"{}": 1}],
-            "Age of the data": [{selector(M): 0}],
+            "Age of the data": [{selector(M): pytest.approx(30, abs=30)}],
             "Reachable nodes": [total(({"type": kind}, len(self.tree.of_kind(kind)))
                                       for kind in ("switch", "ca", "router"))],
             "Links": [{"{}": len(self.ports) / 2}],
@@ -203,13 +204,6 @@ def site():
     return Site()
 
 
-def close_to(query, expected):
-    """promtool compares exactly, so both sides are rounded to a millionth of the largest."""
-    unit = max(expected.values(), default=0) * 1.01e-6 or 1e-6
-    return query_test(f"round(({query}) / {unit})", MINUTES,
-                      {labels: round(value / unit) for labels, value in expected.items()})
-
-
 @pytest.mark.parametrize("detail", ["full", "summary"])
 def test_each_panel_shows_what_the_model_has(site, detail, tmp_path):
     expected = site.of_all_details()
@@ -217,18 +211,22 @@ def test_each_panel_shows_what_the_model_has(site, detail, tmp_path):
         assert "Needs --detail" in PANELS[title]["description"]
         expected[title] = queries if detail == "full" else [{}]
     assert set(expected) == set(PANELS)
-    tests = [close_to(site.fill_in(target["expr"]), samples) for title, panel in PANELS.items()
+    tests = [(site.fill_in(target["expr"]), samples) for title, panel in PANELS.items()
              for target, samples in zip(panel["targets"], expected[title], strict=True)]
 
     into_hosts = site.by_host(lambda port: site.sent[port.peer])
-    tests.append(close_to(re.search(r"# Bytes a second into each host.*\n(.*)", MANUAL)[1],
-                          {k.replace(',instance="m"', ""): v for k, v in into_hosts.items()}))
+    tests.append((re.search(r"# Bytes a second into each host.*\n(.*)", MANUAL)[1],
+                  {k.replace(',instance="m"', ""): v for k, v in into_hosts.items()}))
     for name, choices in (("instance", ['{instance="m"}', '{instance="other"}']),
                           ("host", into_hosts), ("switch", site.by_switch(site.sent.get))):
         query = re.fullmatch(r"\w+\((.*?)(, \w+)?\)", VARIABLES[name]["query"])[1]
-        tests.append(close_to(f"0 * {site.fill_in(query)}", dict.fromkeys(choices, 0)))
-    scrapes = scraped(site.scrapes[detail], "m", "other")
-    assert_cases(tmp_path, scrapes | {"promql_expr_test": tests})
+        tests.append((f"0 * {site.fill_in(query)}", dict.fromkeys(choices, 0)))
+    with having_scraped(tmp_path, site.scrapes[detail], "m", "other") as server:
+        for query, samples in tests:
+            found = total((labels | {"__name__": None}, value)
+                          for labels, value in server.query(query))
+            assert found == {labels: pytest.approx(value) if isinstance(value, (int, float))
+                             else value for labels, value in samples.items()}, query
 
 
 def test_old_or_missing_metrics_are_not_ok(tmp_path):
