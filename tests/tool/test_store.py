@@ -189,6 +189,9 @@ def replace_by_another_database(fabric):
 DAMAGE = {
     "header": (lambda f: overwrite(f, 0, b"not a database!!"), "is damaged"),
     "cut": (lambda f: os.truncate(f.db, 20000), "is damaged"),
+    "emptied": (lambda f: os.truncate(f.db, 0), "is damaged (it has been emptied)"),
+    **{table: (lambda f, table=table: ruin_table(f, table), "is damaged")
+       for table in ("error", "traffic", "gap", "cable")},
     "page": (lambda f: ruin_table(f, "port"), "is damaged"),
     "table": (lambda f: f.sql("DROP TABLE node"), "is damaged (no such table: node)"),
     "blob": (lambda f: f.sql("UPDATE reading SET data = substr(data, 1, 12)"), "is damaged"),
@@ -212,6 +215,12 @@ def test_a_store_that_cannot_be_used_is_left_alone(fabric, damage, message):
     assert "infiniband_switch_port_transmit_data_bytes_total{" in metrics.stdout
     assert message in fabric.run("report", "--since", "1h", status=1).stderr
     assert fabric.db.read_bytes() == content
+
+
+def test_a_store_that_was_moved_away_without_its_log_starts_anew(fabric):
+    fabric.db.unlink()
+    fabric.record()
+    assert fabric.sql("SELECT count(*) FROM fabric") == [(1,)]
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -152,6 +152,20 @@ static void connect_to(const char *parameters, int flags, int patience_ms)
 	sqlite3_free(text);
 }
 
+/* Rows are added at the end. So readers and writers agree on whether that can be done. */
+static void check_ends(void)
+{
+	sqlite3_stmt *q = store_query("SELECT name FROM sqlite_master WHERE type = 'table'");
+
+	while (store_row(q)) {
+		char *sql = must(sqlite3_mprintf("SELECT * FROM \"%w\" ORDER BY 1 DESC LIMIT 1",
+						 sqlite3_column_text(q, 0)));
+
+		execute(sql);
+		sqlite3_free(sql);
+	}
+}
+
 /* 0 for one that has no tables yet. */
 static u64 check_version(void)
 {
@@ -164,6 +178,8 @@ static u64 check_version(void)
 	else if (version > SCHEMA_VERSION)
 		fail(strf("has version %" PRIu64 ", and this ibfabric knows only %u: upgrade it",
 			  version, SCHEMA_VERSION));
+	else
+		check_ends();
 	return version;
 }
 
@@ -182,21 +198,34 @@ static void begin_reading(void)
 	succeeded(result);
 }
 
+static const char *beside_str(const char *suffix)
+{
+	return strf("%s%s", short_lived(realpath(store_path, NULL)) ?: store_path, suffix);
+}
+
+/* SQLite takes an empty file for a new one. But a new one gets its header before its log. */
+static void refuse_if_emptied(void)
+{
+	struct stat st;
+
+	if (!access(beside_str("-shm"), F_OK) && !stat(store_path, &st) && !st.st_size)
+		store_damaged("it has been emptied");
+}
+
 /*
  * A copy has no log, and a reader must create none. Nor does a bare header count,
  * which a writer left as it died: on that, SQLite would retry until it gave up.
  */
 static bool has_log(void)
 {
-	const char *path = short_lived(realpath(store_path, NULL)) ?: store_path;
 	struct flock in_use = { .l_type = F_WRLCK, .l_start = SHM_IN_USE_BYTE, .l_len = 1 };
-	int shm = open(strf("%s-shm", path), O_RDONLY | O_CLOEXEC);
+	int shm = open(beside_str("-shm"), O_RDONLY | O_CLOEXEC);
 	struct stat st;
 	bool has;
 
 	if (shm < 0)
 		return errno != ENOENT;
-	has = !stat(strf("%s-wal", path), &st) &&
+	has = !stat(beside_str("-wal"), &st) &&
 	      (st.st_size != WAL_HEADER_SIZE || fcntl(shm, F_GETLK, &in_use) ||
 	       in_use.l_type != F_UNLCK);
 	close(shm);
@@ -208,8 +237,10 @@ bool store_read(void)
 	is_open = true;
 	if (access(store_path, F_OK) && errno == ENOENT)
 		return false;
-	connect_to(has_log() ? "?readonly_shm=1" : "?immutable=1", SQLITE_OPEN_READONLY,
-		   READER_PATIENCE_MS);
+	refuse_if_emptied();
+	if (!trouble)
+		connect_to(has_log() ? "?readonly_shm=1" : "?immutable=1", SQLITE_OPEN_READONLY,
+			   READER_PATIENCE_MS);
 	if (!trouble)
 		begin_reading();
 	if (!check_version())
@@ -268,6 +299,8 @@ void store_write(void)
 	writing = true;
 	if (access(store_path, F_OK))
 		create();
+	else
+		refuse_if_emptied();
 	if (access(store_path, W_OK))
 		fail(strf("cannot be written: %m%s", errno == EACCES ? "; try sudo" : ""));
 	connect_to("", SQLITE_OPEN_READWRITE, WRITER_PATIENCE_MS);
