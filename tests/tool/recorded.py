@@ -145,3 +145,26 @@ class Recorded(Replay):
                                                           "SWITCH_DOWN_COUNT": None}
         self._dead.add(node)
         self.revive(name)
+
+    def replace(self, host: str, description: str) -> None:
+        """By the adapter "new". The module keeps the old one, whose port still names the switch."""
+        end = self.topology.port(host)
+        socket = end.peer
+        assert socket
+        self.kill(host)
+        self.record()
+        end.peer = socket.peer = None
+        self.topology.link(socket, self.topology.ca("new", description=description))
+        self.add("new")
+
+    def recable(self, host: str, to: str) -> None:
+        """Moves the cable of a host that is up, to a port that is down."""
+        end, socket = self.topology.port(host), self.topology.port(to)
+        self.pull(end)
+        for port in end.peer, socket.peer, end, socket:
+            if port:
+                port.peer = None
+        self.topology.link(socket, end)
+        self._all_ports[socket] |= {k: v for k, v in healthy_port(socket).items()
+                                    if k not in self._all_ports[socket] or k.endswith("SPEED")}
+        self.plug(end)

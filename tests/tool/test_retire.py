@@ -5,6 +5,8 @@ import pytest
 from bench import fat_tree
 from recorded import HOUR, MINUTE, SECOND, Recorded
 
+FACTORY = "MT4129 ConnectX7   Mellanox Technologies"
+
 
 @pytest.fixture
 def fabric():
@@ -149,20 +151,10 @@ def test_nothing_is_forgotten_while_nothing_is_seen(fabric):
     assert "is not known" in fabric.run("forget", "host2", status=1).stderr
 
 
-def replace(fabric, host, description):
-    """The module keeps the old adapter, whose port still names the switch."""
-    socket = fabric.topology.port(host).peer
-    fabric.kill(host)
-    fabric.record()
-    socket.peer.peer = socket.peer = None
-    fabric.topology.link(socket, fabric.topology.ca("new", description=description))
-    fabric.add("new")
-
-
 @pytest.mark.parametrize("description, left", [("host2 mlx5_0", 0), ("host9 mlx5_0", 1)])
 def test_a_replaced_adapter_goes_by_itself_if_its_name_lives_on(fabric, description, left):
     flap(fabric, "host2")
-    replace(fabric, "host2", description)
+    fabric.replace("host2", description)
     for step in fabric.record, fabric.reload:
         step()
         assert len(fabric.ask("nodes", "--lost")["nodes"]) == left
@@ -171,7 +163,7 @@ def test_a_replaced_adapter_goes_by_itself_if_its_name_lives_on(fabric, descript
 
 def test_a_mute_passes_to_the_new_adapter(fabric):
     fabric.run("mute", "host2", "--for", "1h")
-    replace(fabric, "host2", "MT4129 ConnectX7   Mellanox Technologies")
+    fabric.replace("host2", FACTORY)
     flap(fabric, "new")
     assert set(fabric.findings(0)) == {"muted"}
     fabric.nodes["new"]["DESC"] = b"host2 mlx5_0"
@@ -186,6 +178,35 @@ def test_a_mute_passes_to_the_new_adapter(fabric):
 
 def test_a_mute_does_not_pass_to_another_host_on_its_port(fabric):
     fabric.run("mute", "host2", "--for", "1h")
-    replace(fabric, "host2", "host9 mlx5_0")
+    fabric.replace("host2", "host9 mlx5_0")
     fabric.set_width("new", "1X")
     assert "link_degraded" in fabric.findings(1)
+
+
+@pytest.mark.parametrize("nameless", [False, True])
+def test_an_adapter_whose_cable_a_known_one_takes_stays_lost(nameless):
+    topology = fat_tree()
+    for host in ("host2", "host3") * nameless:
+        topology[host].description = FACTORY.encode()
+    fabric = Recorded(topology)
+    fabric.record()
+    fabric.kill("host2")
+    fabric.record()
+    fabric.recable("host3", "leaf1:1")
+    for step in fabric.record, fabric.reload, fabric.record:
+        step()
+        [lost] = fabric.ask("nodes", "--lost")["nodes"]
+        assert int(lost["guid"], 16) == topology["host2"].guid
+        assert set(fabric.findings(1)) == {"node_lost"}
+    fabric.run("forget", lost["guid"])
+    assert fabric.findings(0) == {}
+
+
+def test_a_newcomer_replaces_a_nameless_adapter():
+    topology = fat_tree()
+    topology["host2"].description = FACTORY.encode()
+    fabric = Recorded(topology)
+    fabric.record()
+    fabric.replace("host2", FACTORY)
+    fabric.record()
+    assert fabric.findings(0) == {} and not fabric.ask("nodes", "--lost")["nodes"]

@@ -4,6 +4,7 @@
 #include "model/link.h"
 #include "model/names.h"
 #include "model/place.h"
+#include "model/successor.h"
 
 /* Lost nodes that are cabled to each other: all that one failure took. */
 struct island {
@@ -123,8 +124,9 @@ static void check_lost(struct check *c)
 		if (n->reachable || n->muted || seen[node_index(n)])
 			continue;
 		is = find_island(n, seen);
-		if (!is.cables || (is.switches == 1 && !is.shore_links && is.count == 2 &&
-				   node_is_aggregation(is.nodes[1]))) {
+		if ((!is.cables && !node_is_displaced(n)) ||
+		    (is.switches == 1 && !is.shore_links && is.count == 2 &&
+		     node_is_aggregation(is.nodes[1]))) {
 			report_end_node(group_finding(c, &gone), n);
 		} else if (is.switches) {
 			report_switches(c, &is);

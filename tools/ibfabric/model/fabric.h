@@ -41,6 +41,7 @@ struct port {
 	u64 conflict_guid;		/* a second device with this node GUID is behind it */
 	u64 gid_prefix;
 	u64 last_change;		/* Unix seconds */
+	u64 added;			/* as a node's, for the cable to @peer */
 	u32 cap_mask;
 	u32 link_down_count, switch_down_count;
 	u32 earlier_downs;		/* from the store: before link_down_count began */
@@ -77,6 +78,7 @@ struct node {
 	char board_id[17];		/* the PSID, or empty; raw and untrusted */
 	u64 guid, sys_image_guid;
 	u64 last_seen;			/* Unix seconds */
+	u64 added;			/* when first recorded; 0 if the first record had it */
 	u32 vendor_id;
 	u16 device_id;
 	u16 port_count;			/* entries in @ports */

@@ -31,12 +31,14 @@ static const struct snapshot_column node_cells[] = {
 	TEXT(node, given_name, NAME_SIZE),
 	{ AT(node, route), .type = CELL_ROUTE },
 	CELL(NUMBER, node, muted),
+	CELL(NUMBER, node, added),
 };
 
 static_assert(!offsetof(struct port_record, port), "the fields are those of struct port");
 
 static const struct snapshot_column port_cells[] = {
 	CELL(NUMBER, port, earlier_downs),
+	CELL(NUMBER, port, added),
 	CELL(FLAG, port, muted),
 	CELL(FLAG, port_record, counted),
 	CELL(NUMBER, port_record, counters.age_ms),

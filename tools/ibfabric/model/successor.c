@@ -2,7 +2,7 @@
 #include "model/lookup.h"
 #include "model/successor.h"
 
-struct node *node_heir(const struct node *n)
+static struct node *taker_of_cables(const struct node *n)
 {
 	struct node *next = NULL;
 
@@ -18,15 +18,41 @@ struct node *node_heir(const struct node *n)
 	return next && next->type == n->type ? next : NULL;
 }
 
+static bool is_nameless(const struct node *n)
+{
+	return !n->mapped && desc_is_factory(n->desc);
+}
+
+/* A name map knows the old adapter only, unless it says that the new one is another. */
+static bool has_name_of(const struct node *next, const struct node *n)
+{
+	return !strcmp(n->name, next->name) || (!next->mapped && !strcmp(n->desc, next->desc));
+}
+
+/* An adapter that was there beside @n has only moved, unless it took a real name along. */
+static bool has_only_moved(const struct node *next, const struct node *n)
+{
+	return n->fabric->history.id && next->added < n->last_seen &&
+	       (is_nameless(next) || !has_name_of(next, n));
+}
+
+bool node_is_displaced(const struct node *n)
+{
+	const struct node *next = taker_of_cables(n);
+
+	return next && has_only_moved(next, n);
+}
+
+struct node *node_heir(const struct node *n)
+{
+	struct node *next = taker_of_cables(n);
+
+	return next && !has_only_moved(next, n) ? next : NULL;
+}
+
 struct node *node_successor(const struct node *n, bool booting)
 {
 	struct node *next = node_heir(n);
 
-	if (!next)
-		return NULL;
-	if (booting && !next->mapped && desc_is_factory(next->desc))
-		return next;
-	/* A name map knows the old adapter only, unless it says that the new one is another. */
-	return !strcmp(n->name, next->name) || (!next->mapped && !strcmp(n->desc, next->desc)) ?
-	       next : NULL;
+	return next && ((booting && is_nameless(next)) || has_name_of(next, n)) ? next : NULL;
 }

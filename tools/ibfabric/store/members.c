@@ -49,6 +49,12 @@ static void add_nodes(struct fabric *f, const struct node *nodes, size_t count)
 	free(owners);
 }
 
+/* The time of what is not stored yet. */
+static u64 added_now(const struct merge *m)
+{
+	return m->was.seen_ms ? m->now_ms / 1000 : 0;
+}
+
 static void keep_name(struct node *n, const struct node_row *row)
 {
 	if (n->factory_desc || !strcmp(n->desc, row->description) || !desc_is_factory(n->desc) ||
@@ -85,11 +91,14 @@ static void merge_nodes(struct merge *m, bool forgotten_too)
 		add_nodes(f, lost, num_lost);
 
 	m->nodes = xcalloc(f->num_nodes, sizeof(*m->nodes));
+	for_each_node(n, f)
+		n->added = added_now(m);
 	for (size_t i = 0; i < num_rows; i++) {
 		struct node *n = fabric_node(f, rows[i].guid);
 
 		if (n) {
 			m->nodes[node_index(n)] = rows[i];
+			n->added = rows[i].added;
 			keep_name(n, &rows[i]);
 		}
 	}
@@ -178,8 +187,11 @@ static void restore_peers(struct merge *m, bool forgotten_too)
 static void restore_past(const struct merge *m, struct port *p, const struct port_row *row)
 {
 	bool changed = !m->same_run && row->state && link_state(p) && row->state != link_state(p);
+	bool recabled = p->peer_guid &&
+			(p->peer_guid != row->peer_guid || p->peer_num != row->peer_num);
 
 	p->slot = row->slot;
+	p->added = recabled ? added_now(m) : row->added;
 	p->earlier_downs = row->earlier_downs;
 	/* Within a run, the count starts again if the module forgets the node. */
 	if (!m->same_run || p->link_down_count < row->downs)
@@ -223,6 +235,7 @@ static void save_node(const struct merge *m, const struct node *n)
 		.guid = n->guid,
 		.sys_image_guid = n->sys_image_guid,
 		.lost_ms = n->reachable ? 0 : n->last_seen ? n->last_seen * 1000 : m->now_ms,
+		.added = n->added,
 		.vendor_id = n->vendor_id,
 		.device_id = n->device_id,
 		.type = n->type,
@@ -253,7 +266,9 @@ static void save_port(struct merge *m, struct port *p)
 		.width = rate.width,
 		.speed = rate.speed,
 		.last_change = p->last_change,
+		.added = p->added,
 		.downs = p->link_down_count,
+		.switch_downs = p->switch_down_count,
 		.earlier_downs = p->earlier_downs,
 		.uncabled = was->uncabled && !p->peer && !port_up(p),
 	};

@@ -30,12 +30,13 @@ static const struct field fabric_columns[] = {
 static const struct field node_columns[] = {
 	NODE(fabric), NODE(guid), NODE(sys_image_guid), NODE(type), NODE(vendor_id),
 	NODE(device_id), NODE(num_ports), NODE(description), NODE(lost_ms), NODE(forgotten),
+	NODE(added),
 };
 
 static const struct field port_columns[] = {
 	PORT(fabric), PORT(guid), PORT(num), PORT(port_guid), PORT(lid), PORT(peer_guid),
 	PORT(peer_num), PORT(state), PORT(width), PORT(speed), PORT(last_change), PORT(downs),
-	PORT(earlier_downs), PORT(slot), PORT(uncabled),
+	PORT(earlier_downs), PORT(slot), PORT(uncabled), PORT(added), PORT(switch_downs),
 };
 
 static const struct field event_columns[] = {

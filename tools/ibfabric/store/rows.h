@@ -25,6 +25,7 @@ struct fabric_row {
 struct node_row {
 	u64 fabric, guid, sys_image_guid;
 	u64 lost_ms;			/* when last seen; 0 while it is reachable */
+	u64 added;			/* Unix seconds */
 	u32 vendor_id;
 	u16 device_id;
 	u8 type, num_ports;
@@ -34,8 +35,9 @@ struct node_row {
 
 struct port_row {
 	u64 fabric, guid, port_guid, peer_guid;
-	u64 last_change;		/* Unix seconds */
+	u64 last_change, added;		/* Unix seconds */
 	u32 downs, earlier_downs;	/* outages in the fabric's last run, and before it */
+	u32 switch_downs;		/* those of @downs that came with a lost switch */
 	u32 slot;			/* its place in blobs, from 1; 0: never had a link */
 	u16 lid;
 	u8 num, peer_num;

@@ -20,12 +20,12 @@ static const char version_1[] =
 	" run_index INT, event_seq INT, slots INT, retired INT, ibdev TEXT, ibport INT);"
 
 	"CREATE TABLE node (fabric INT, guid INT, sys_image_guid INT, type INT, vendor_id INT,"
-	" device_id INT, num_ports INT, description TEXT, lost_ms INT, forgotten INT,"
+	" device_id INT, num_ports INT, description TEXT, lost_ms INT, forgotten INT, added INT,"
 	" PRIMARY KEY (fabric, guid)) WITHOUT ROWID;"
 
 	"CREATE TABLE port (fabric INT, guid INT, num INT, port_guid INT, lid INT, peer_guid INT,"
 	" peer_num INT, state INT, width INT, speed INT, last_change INT, downs INT,"
-	" earlier_downs INT, slot INT, uncabled INT,"
+	" earlier_downs INT, slot INT, uncabled INT, added INT, switch_downs INT,"
 	" PRIMARY KEY (fabric, guid, num)) WITHOUT ROWID;"
 
 	"CREATE TABLE event (id INTEGER PRIMARY KEY, fabric INT, clock_ms INT, run_ms INT,"
