@@ -221,3 +221,39 @@ def test_past_the_size_cap_the_oldest_traffic_goes_first(fabric):
     assert ids == list(range(ids[0], 23))
     assert episodes(fabric, "--since", "1h") == [("errors", "host1", "leaf0", 1, 1)]
     assert fabric.ask("record")["max_bytes"] == 1_000_000
+
+
+JOB = "--since", "00:10", "--until", "00:20"
+
+
+def test_what_was_added_later_was_not_missing(fabric):
+    run_until(fabric, 30)
+    fabric.replace("host1", "host1 mlx5_0")
+    fabric.record()
+    fabric.recable("host5", "leaf1:7")
+    fabric.set_width("host5", "1X")
+    fabric.record()
+    assert episodes(fabric, *JOB) == episodes(fabric, "host[1,5]", *JOB) == []
+
+
+@pytest.mark.parametrize("minute", [2, 15])
+@pytest.mark.parametrize("repair", [
+    lambda f: f.recable("host1", "leaf0:7"), lambda f: f.replace("host1", "host1 mlx5_0"),
+    lambda f: f.kill("host1")], ids=["moved", "replaced", "dead"])
+def test_a_fault_outlives_its_cable(fabric, repair, minute):
+    """At minute 2, the rate fell before the events that the report reads."""
+    run_until(fabric, minute)
+    fabric.set_width("host1", "1X")
+    start = 70 if minute == 2 else 10
+    run_until(fabric, start + 6)
+    fabric.gain("leaf0:2", RCV_ERRORS=50_000)
+    run_until(fabric, start + 20)
+    period = ("--since", "01:10", "--until", "01:20") if minute == 2 else JOB
+    expected = [("slow", "leaf0", "host1", max(minute, start), start + 10),
+                ("errors", "leaf0", "host1", start + 6, start + 7)]
+    assert episodes(fabric, "host1", *period) == expected
+    repair(fabric)
+    for step in fabric.record, fabric.reload, fabric.record:
+        step()
+        assert episodes(fabric, "host1", *period) == episodes(fabric, *period) == expected
+    assert episodes(fabric, "host2", *period) == []

@@ -80,11 +80,16 @@ static u8 best(unsigned int mask, u8 active)
 enum { NO_KIND = -1, TO_END_NODE, TO_SWITCH };
 
 /* A switch's links to other switches are one kind, and those to end nodes the other. */
+static int kind_to(const struct port *peer)
+{
+	if (node_is_aggregation(peer->node))
+		return NO_KIND;
+	return node_is_switch(peer->node) ? TO_SWITCH : TO_END_NODE;
+}
+
 static int link_kind(const struct port *p)
 {
-	if (!port_linked(p) || node_is_aggregation(p->peer->node) || !bits(link_rate(p)))
-		return NO_KIND;
-	return node_is_switch(p->peer->node) ? TO_SWITCH : TO_END_NODE;
+	return port_linked(p) && bits(link_rate(p)) ? kind_to(p->peer) : NO_KIND;
 }
 
 struct usual {
@@ -114,10 +119,9 @@ static void find_usual(const struct node *n, struct usual *usual)
 	usual->known = true;
 }
 
-static struct rate siblings_rate(const struct port *p)
+static struct rate usual_rate(const struct port *p, int kind)
 {
 	struct fabric *f = p->node->fabric;
-	int kind = link_kind(p);
 	struct usual *usual;
 
 	if (!node_is_switch(p->node) || kind == NO_KIND)
@@ -128,6 +132,13 @@ static struct rate siblings_rate(const struct port *p)
 	if (!usual->known)
 		find_usual(p->node, usual);
 	return usual->rate[kind];
+}
+
+struct rate siblings_rate(const struct port *p, const struct port *peer)
+{
+	struct rate here = usual_rate(p, kind_to(peer)), there = usual_rate(peer, kind_to(p));
+
+	return bits(here) > bits(there) ? here : there;
 }
 
 bool link_lost_planes(const struct port *p)
@@ -186,7 +197,7 @@ static bool half_rate_is_usual(const struct port *end)
 
 struct slowness link_slowness(const struct port *p)
 {
-	struct rate active = link_rate(p), here, there, enabled, supported;
+	struct rate active = link_rate(p), enabled, supported;
 	const struct port *q = p->peer;
 	struct slowness slow = {};
 
@@ -195,9 +206,7 @@ struct slowness link_slowness(const struct port *p)
 	supported = (struct rate){ best(p->width_supported & q->width_supported, active.width),
 				   best(p->speed_supported & q->speed_supported, active.speed) };
 	enabled = best_enabled(p);
-	here = siblings_rate(p);
-	there = siblings_rate(q);
-	slow.expected = bits(here) > bits(there) ? here : there;
+	slow.expected = siblings_rate(p, q);
 	slow.below_siblings = bits(active) < bits(slow.expected);
 	slow.planes_lost = link_lost_planes(p);
 

@@ -40,6 +40,8 @@ struct slowness {
 	bool planes_lost;	/* of its cable; told only of the first plane that is up */
 };
 
+/* The commonest rate of like links at either end of a cable, present or past; 0 if none. */
+struct rate siblings_rate(const struct port *p, const struct port *peer);
 struct slowness link_slowness(const struct port *p);
 bool link_lost_planes(const struct port *p);	/* as slowness.planes_lost */
 const char *slow_cause_name(enum slow_cause cause);

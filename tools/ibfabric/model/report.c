@@ -18,6 +18,7 @@ struct inquiry {
 	const struct node_set *set;
 	bool *used;			/* by port */
 	bool *was_down;			/* by port, in the period */
+	const struct port **former;	/* by port: another peer that it had since the start */
 	size_t *latest;			/* by node: the head of its episodes' .previous */
 };
 
@@ -28,6 +29,7 @@ struct inquiry {
 static bool within(const struct inquiry *in, struct episode *e)
 {
 	const struct period *period = &in->report->period;
+	bool endless = e->period.to_ms == NEVER_MS;
 
 	if (e->period.to_ms < period->from_ms || e->period.from_ms > period->to_ms)
 		return false;
@@ -36,7 +38,7 @@ static bool within(const struct inquiry *in, struct episode *e)
 	e->period = period_within(e->period, *period);
 	e->weight = e->weight ?: e->period.to_ms - e->period.from_ms;
 	/* What has been retired is not amiss ever after. */
-	return !e->earlier || !e->later ||
+	return !e->earlier || !endless ||
 	       !(e->node->forgotten || (e->peer && e->peer->node->forgotten));
 }
 
@@ -93,6 +95,12 @@ static void add_loss(struct inquiry *in, const struct node *n, u64 from_ms, u64 
 		keep(in, e, node_is_switch(n));
 }
 
+/* What was not there yet was not amiss. */
+static u64 there_since_ms(u64 added)
+{
+	return added ? (added + 1) * 1000 : 0;
+}
+
 static bool has_cable(const struct node *n)
 {
 	for_each_port(p, n) {
@@ -123,9 +131,10 @@ static void find_losses(struct inquiry *in, bool switches)
 	}
 	for_each_node(n, f) {
 		u64 to_ms = back_ms[node_index(n)];
+		u64 from_ms = to_ms == NEVER_MS ? n->last_seen * 1000 : there_since_ms(n->added);
 
-		if (to_ms && node_is_switch(n) == switches)
-			add_loss(in, n, to_ms == NEVER_MS ? n->last_seen * 1000 : 0, to_ms);
+		if (from_ms < to_ms && node_is_switch(n) == switches)
+			add_loss(in, n, from_ms, to_ms);
 	}
 	free(back_ms);
 }
@@ -193,9 +202,10 @@ static void find_outages(struct inquiry *in)
 	}
 	for_each_fabric_port(p, f) {
 		u64 to_ms = up_ms[port_index(p)];
-		u64 from_ms = to_ms == NEVER_MS ? link_last_change(p) * 1000 : 0;
+		u64 from_ms = to_ms == NEVER_MS ? link_last_change(p) * 1000 :
+						  there_since_ms(p->added);
 
-		if (to_ms && port_cabled(p) && port_leads(p) && up_ms[port_index(p->peer)])
+		if (from_ms < to_ms && port_cabled(p) && port_leads(p) && up_ms[port_index(p->peer)])
 			add_outage(in, p, p->peer, (struct period){ from_ms, to_ms }, 0);
 	}
 	free(up_ms);
@@ -211,24 +221,29 @@ static struct rate faster(struct rate a, struct rate b)
 	return bits(b) > bits(a) ? b : a;
 }
 
-/* A link's rate up to some time, and the best that it is known to be good for. */
+/* A cable's rate up to some time, and the best that it is known to be good for. */
 struct pace {
+	const struct port *peer;
 	struct rate rate, best;
 	u64 to_ms;
 };
 
+static struct pace last_pace(const struct port *p, const struct port *peer, struct rate rate,
+			     u64 to_ms)
+{
+	return (struct pace){ peer, rate, faster(rate, siblings_rate(p, peer)), to_ms };
+}
+
 static struct pace present_pace(const struct port *p)
 {
 	struct slowness slow = link_slowness(p);
-	struct pace pace = { link_rate(p), link_rate(p), NEVER_MS };
+	struct pace pace = { p->peer, link_rate(p), link_rate(p), NEVER_MS };
 
-	if (!port_linked(p)) {
-		pace.rate = (struct rate){ p->last_width, p->last_speed };
-		pace.best = pace.rate;
-		pace.to_ms = link_last_change(p) * 1000;
-	} else if (slow.cause == SLOW_DEGRADED || slow.below_siblings) {
+	if (!port_linked(p))
+		return last_pace(p, p->peer, (struct rate){ p->last_width, p->last_speed },
+				 link_last_change(p) * 1000);
+	if (slow.cause == SLOW_DEGRADED || slow.below_siblings)
 		pace.best = faster(pace.best, slow.expected);
-	}
 	return pace;
 }
 
@@ -239,23 +254,21 @@ static void add_if_slow(struct inquiry *in, const struct port *p, const struct p
 		.kind = EPISODE_SLOW,
 		.node = p->node,
 		.port = p,
-		.peer = p->peer,
+		.peer = pace->peer,
 		.period = { from_ms, pace->to_ms },
 		.rate = pace->rate,
 		.best = pace->best,
 	};
 
-	if (bits(e.rate) && bits(e.rate) < bits(e.best) && from_ms < pace->to_ms)
+	if (bits(e.rate) && bits(e.rate) < bits(e.best) && from_ms < pace->to_ms &&
+	    link_used(in, p, e.peer))
 		add(in, e);
 }
 
-/* Of its present cable. */
-static const struct port *changed_rate(const struct inquiry *in, const struct event *e)
+/* No event tells when this rate began: with its cable, which came after @from_ms. */
+static void end_pace(struct inquiry *in, const struct port *p, const struct pace *pace, u64 from_ms)
 {
-	const struct port *p = fabric_port(in->fabric, e->node_guid, e->port);
-
-	return e->type == IB_FABRIC_EVENT_LINK_RATE && p && in->used[port_index(p)] &&
-	       p->peer_guid == e->peer_guid ? p : NULL;
+	add_if_slow(in, p, pace, MAX(from_ms, pace->peer == p->peer ? p->added * 1000 : 0));
 }
 
 static void find_slow_periods(struct inquiry *in)
@@ -264,36 +277,62 @@ static void find_slow_periods(struct inquiry *in)
 	struct pace *paces = xcalloc(f->num_ports, sizeof(*paces));
 
 	for_each_fabric_port(p, f) {
-		if (in->used[port_index(p)] && port_leads(p))
+		if (in->used[port_index(p)] && port_cabled(p) && port_leads(p))
 			paces[port_index(p)] = present_pace(p);
 	}
 	for_each_event_backwards(e, f) {
-		const struct port *p = changed_rate(in, e);
+		const struct port *p = fabric_port(f, e->node_guid, e->port);
+		const struct port *peer = fabric_port(f, e->peer_guid, e->peer_port);
+		struct rate old = { e->old_width, e->old_speed };
+		struct pace *pace = p && peer ? &paces[port_index(p)] : NULL;
 
-		if (p)
-			paces[port_index(p)].best =
-				faster(paces[port_index(p)].best,
-				       (struct rate){ e->old_width, e->old_speed });
-	}
-	for_each_event_backwards(e, f) {
-		const struct port *p = changed_rate(in, e);
-		struct pace *pace = p ? &paces[port_index(p)] : NULL;
-
-		if (!p)
-			continue;
-		pace->rate = (struct rate){ e->width, e->speed };
-		add_if_slow(in, p, pace, e->time_ms);
-		pace->rate = (struct rate){ e->old_width, e->old_speed };
-		pace->to_ms = e->time_ms;
+		if (pace && pace->peer != peer && e->type == IB_FABRIC_EVENT_LINK_DOWN) {
+			end_pace(in, p, pace, e->time_ms);
+			*pace = last_pace(p, peer, old, e->time_ms);
+		} else if (pace && pace->peer == peer && e->type == IB_FABRIC_EVENT_LINK_RATE) {
+			pace->rate = (struct rate){ e->width, e->speed };
+			pace->best = faster(pace->best, old);
+			add_if_slow(in, p, pace, e->time_ms);
+			pace->rate = old;
+			pace->to_ms = e->time_ms;
+		}
 	}
 	for_each_fabric_port(p, f)
-		add_if_slow(in, p, &paces[port_index(p)], 0);
+		end_pace(in, p, &paces[port_index(p)], 0);
 	free(paces);
+}
+
+static void find_former_peers(struct inquiry *in)
+{
+	const struct fabric *f = in->fabric;
+
+	for_each_event_backwards(e, f) {
+		const struct port *p = fabric_port(f, e->node_guid, e->port);
+		const struct port *peer = fabric_port(f, e->peer_guid, e->peer_port);
+
+		if (p && peer && e->type == IB_FABRIC_EVENT_LINK_DOWN &&
+		    e->time_ms >= in->report->period.from_ms &&
+		    (p->peer != peer || peer->peer != p)) {
+			in->former[port_index(p)] = peer;
+			in->former[port_index(peer)] = p;
+		}
+	}
+}
+
+/* Of the counters of @e->port, which may have had another cable then. */
+static void add_counted(struct inquiry *in, struct episode e)
+{
+	const struct port *p = e.port, *former = in->former[port_index(p)];
+	bool present = port_cabled(p) && e.period.from_ms >= p->added * 1000;
+
+	e.peer = former && !present ? former : p->peer;
+	if (in->used[port_index(p)] || link_used(in, p, e.peer))
+		add(in, e);
 }
 
 static void find_errors(struct inquiry *in, const struct port *p)
 {
-	struct episode e = { EPISODE_ERRORS, p->node, p, p->peer, .period = p->errors->when };
+	struct episode e = { EPISODE_ERRORS, p->node, p, .period = p->errors->when };
 	double total = 0;
 
 	for_each_counter(c) {
@@ -307,26 +346,26 @@ static void find_errors(struct inquiry *in, const struct port *p)
 			e.weight = MAX(e.weight, p->errors->limits[i].excess);
 	}
 	if (total)
-		add(in, e);
+		add_counted(in, e);
 }
 
 static void find_traffic(struct inquiry *in, const struct port *p)
 {
 	const struct peak *wait = &p->traffic->peak[MEASURE_WAIT];
 	const struct peak *share = &p->traffic->peak[MEASURE_SHARE];
-	struct episode e = { .node = p->node, .port = p, .peer = p->peer };
+	struct episode e = { .node = p->node, .port = p };
 
 	if (wait->high.to_ms) {
 		e.kind = EPISODE_CONGESTION;
 		e.period = wait->high;
 		e.weight = traffic_mean(p->traffic, MEASURE_WAIT);
-		add(in, e);
+		add_counted(in, e);
 	}
 	if (share->high.to_ms) {
 		e.kind = EPISODE_LOAD;
 		e.period = share->high;
 		e.weight = traffic_mean(p->traffic, MEASURE_SHARE);
-		add(in, e);
+		add_counted(in, e);
 	}
 	/* A link that has just come up has no rates for an interval or two. */
 	if (p->traffic->wait_saturated ||
@@ -334,7 +373,7 @@ static void find_traffic(struct inquiry *in, const struct port *p)
 		e.kind = EPISODE_UNREAD;
 		e.period = in->report->period;
 		e.weight = p->traffic->unread_ms + 1;
-		add(in, e);
+		add_counted(in, e);
 	}
 }
 
@@ -346,6 +385,7 @@ static void inquire(struct report *report, const struct fabric *f, const struct 
 		.set = set,
 		.used = links_between(f, set),
 		.was_down = xcalloc(f->num_ports, sizeof(*in.was_down)),
+		.former = xcalloc(f->num_ports, sizeof(*in.former)),
 		.latest = xcalloc(f->num_nodes, sizeof(*in.latest)),
 	};
 
@@ -353,10 +393,9 @@ static void inquire(struct report *report, const struct fabric *f, const struct 
 	find_outages(&in);
 	find_losses(&in, false);
 	find_slow_periods(&in);
+	find_former_peers(&in);
 	for_each_fabric_port(p, f) {
-		if (!in.used[port_index(p)])
-			continue;
-		report->links += port_cabled(p) && port_leads(p);
+		report->links += in.used[port_index(p)] && port_cabled(p) && port_leads(p);
 		if (p->errors)
 			find_errors(&in, p);
 		if (p->traffic)
@@ -364,6 +403,7 @@ static void inquire(struct report *report, const struct fabric *f, const struct 
 	}
 	free(in.used);
 	free(in.was_down);
+	free(in.former);
 	free(in.latest);
 }
 
