@@ -24,6 +24,7 @@ class Story(Replay):
         super().__init__(topology)
         for end in ends:
             self.port(end).update(GUID=end.node[1].guid)
+        self.fabric["NODE_GUID"] = topology["host0"].guid
         self.fabric["START_TIME_MS"] = self.now = int(time.time() - 10 * 3600) * 1000
         self.seq = 0
 
@@ -88,10 +89,13 @@ class Story(Replay):
         self.wait(30)
 
     def cycle_own_rack(self):
-        self.tell("OFFLINE")
-        self.wait(20)
-        self.tell("READY")
+        self.go_offline(20)
         self.bounce("leaf0:2", "leaf0:3")
+
+    def go_offline(self, minutes):
+        self.tell("OFFLINE")
+        self.wait(minutes)
+        self.tell("READY")
 
     def wrap(self):
         self.events.clear()
@@ -129,6 +133,33 @@ def test_a_power_cycle_of_the_observers_rack(story):
     for _ in range(3):
         story.cycle_own_rack()
     assert (story.flapping(), story.listed()) == ([], [])
+
+
+@pytest.mark.parametrize("minutes", [0.1, 2])
+def test_the_observers_own_cable_is_blamed_and_hides_no_other(story, minutes):
+    for _ in range(3):
+        story.go_offline(minutes)
+        story.wait(1)
+        story.bounce("leaf2:1")
+    assert (story.flapping(), story.listed()) == (["leaf0:1", "leaf2:1"], [3, 3])
+
+
+def test_an_observer_with_two_links_does_not_go_offline_for_a_cable(story):
+    story.fabric["NODE_GUID"] = story.topology["gpu0"].guid
+    for _ in range(3):
+        story.go_offline(2)
+        story.wait(30)
+    assert story.flapping() == []
+
+
+def test_a_link_that_is_down_while_all_may_be_off_is_not_blamed(story):
+    for _ in range(3):
+        story.links("LINK_DOWN", "leaf2:1")
+        story.wait(20)
+        story.cycle_own_rack()
+        story.links("LINK_UP", "leaf2:1")
+        story.wait(20)
+    assert story.flapping() == []
 
 
 def test_some_links_of_a_host_falling_together_are_no_reboot(story):

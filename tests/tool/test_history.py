@@ -109,6 +109,38 @@ def test_events_that_the_ring_lost_before_a_record_are_admitted(fabric):
     assert "are no longer remembered" in fabric.run("events").stderr
 
 
+def lose_events(fabric):
+    fabric.tell("OVERFLOW")
+    del fabric.events[:-1]
+
+
+@pytest.mark.parametrize("uptime", [0, 2 * DAY])
+def test_flaps_that_the_ring_lost_are_dated_and_kept(fabric, uptime):
+    fabric.flap("spine0:1")
+    fabric.record(after=uptime)
+    for _ in range(20):
+        fabric.flap("spine0:1")
+    fabric.kill("spine1")
+    fabric.revive("spine1")
+    lose_events(fabric)
+    fabric.flap("spine0:1")
+    for step in lambda: None, fabric.record, fabric.record, fabric.reload, fabric.record:
+        step()
+        [text] = fabric.findings(1)["link_flapping"]
+        assert text.startswith("spine0:1 ") and f" {21 if uptime else 22} outages in 24 h" in text
+
+
+def test_a_mute_covers_flaps_that_the_ring_lost(fabric):
+    fabric.run("mute", "host3", "--for", "1h")
+    for _ in range(3):
+        fabric.kill("host3")
+        fabric.revive("host3")
+    lose_events(fabric)
+    fabric.record()
+    fabric.record(after=2 * HOUR)
+    assert fabric.findings(0) == {}
+
+
 @pytest.mark.parametrize("factory", [b"MT4129 ConnectX7   Mellanox Technologies", b"",
                                      b"localhost mlx5_0", b"MT4115 ConnectX4"])
 def test_a_host_keeps_its_name(fabric, factory):

@@ -163,3 +163,17 @@ def test_a_baseline_is_still_taken(fabric):
 ])
 def test_wrong_usage_is_explained(fabric, arguments, status, message):
     assert message in fabric.run(*arguments, status=status).stderr
+
+
+@pytest.mark.parametrize("offline, later, blamed", [
+    (8 * SECOND, 0, True), (5 * MINUTE, 0, False), (5 * MINUTE, 4, True)])
+def test_being_offline_excuses_only_what_a_power_cycle_can_have_caused(fabric, offline, later,
+                                                                       blamed):
+    fabric.tell("OFFLINE")
+    fabric.wait(offline)
+    fabric.tell("READY")
+    for _ in range(later):
+        fabric.record()
+    fabric.gain(PORT, RCV_ERRORS=50_000)
+    fabric.record()
+    assert list(fabric.findings(blamed)) == ["errors"] * blamed

@@ -9,23 +9,36 @@
 #define FALLING_MS	(2 * 60 * 1000)
 /* and firmware, boot loader and driver each train them anew. */
 #define BOOTING_MS	(5 * 60 * 1000)
+/* No switch is back from a power cycle sooner. */
+#define LEAST_BOOT_MS	15000
+/* From a fabric's return to the last event that tells of the time before it. */
+#define TELLING_MS	1000
 
 struct span {
 	u64 from_ms, to_ms;
 };
 
+/* In the order of time. */
+struct spans {
+	struct span *list;
+	size_t count;
+};
+
 /* A switch, or a host with all its adapters. */
 struct box {
-	struct span *spans;
-	size_t count;
+	struct spans seen;	/* by the module, to be away */
+	struct spans unseen;	/* by its links, to have been away while the fabric was offline */
 	u32 links, down;
 	u64 fell_ms;		/* when a link of it last fell */
-	bool away;
+	const struct port *stirred;	/* a link of it that had an event around... */
+	size_t stirred_in;		/* ...this span of being offline */
 };
 
 struct absences {
 	size_t *box_of;		/* by node */
-	struct box *boxes, fabric;
+	struct box *boxes;
+	struct spans offline;	/* with the times of falling and booting */
+	struct spans blind;	/* without them, and only if a switch can have booted */
 	size_t num_boxes;
 };
 
@@ -71,18 +84,36 @@ static struct box *box_of(const struct absences *a, const struct node *n)
 	return &a->boxes[absences_box(a, n)];
 }
 
-static void leave(struct box *box, u64 ms)
+static bool is_away(const struct spans *s)
 {
-	if (!box->away)
-		*array_push(box->spans, box->count) = (struct span){ ms - FALLING_MS, UINT64_MAX };
-	box->away = true;
+	return s->count && s->list[s->count - 1].to_ms == UINT64_MAX;
 }
 
-static void come_back(struct box *box, u64 ms)
+static void leave(struct spans *s, u64 ms)
 {
-	if (box->away)
-		box->spans[box->count - 1].to_ms = ms + BOOTING_MS;
-	box->away = false;
+	if (!is_away(s))
+		*array_push(s->list, s->count) = (struct span){ ms - FALLING_MS, UINT64_MAX };
+}
+
+static void come_back(struct spans *s, u64 ms)
+{
+	if (is_away(s))
+		s->list[s->count - 1].to_ms = ms + BOOTING_MS;
+}
+
+static const struct span *overlap(const struct spans *s, u64 from_ms, u64 to_ms)
+{
+	size_t low = 0, high = s->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (s->list[middle].to_ms < from_ms)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < s->count && s->list[low].from_ms <= to_ms ? &s->list[low] : NULL;
 }
 
 /* The end of a link event that is no switch. Planes fall together, being one cable. */
@@ -105,12 +136,12 @@ static void follow_host_link(struct box *box, const struct event *e, u8 *fate)
 	if (e->type == IB_FABRIC_EVENT_LINK_UP) {
 		box->down -= *fate == DOWN;
 		*fate = UP;
-		come_back(box, e->time_ms);
+		come_back(&box->seen, e->time_ms);
 	} else if (e->type == IB_FABRIC_EVENT_LINK_DOWN && *fate != DOWN) {
 		*fate = DOWN;
 		if (++box->down == box->links && box->down > 1 &&
 		    e->time_ms - box->fell_ms <= FALLING_MS)
-			leave(box, e->time_ms);
+			leave(&box->seen, e->time_ms);
 		/* An earlier fall of this very link is no company. */
 		if (box->down < box->links)
 			box->fell_ms = e->time_ms;
@@ -133,6 +164,45 @@ static void count_host_links(struct absences *a, const struct fabric *f, u8 *fat
 		box_of(a, p->node)->links += fates[port_index(p)] == UP;
 }
 
+/* Nobody sees a switch go that takes the observer along. It shows on two of its links. */
+static void note_stir(struct absences *a, const struct port *p, const struct span *offline)
+{
+	size_t index = offline - a->offline.list;
+	struct box *box = box_of(a, p->node);
+
+	if (!node_is_switch(p->node))
+		return;
+	if (!box->stirred || box->stirred_in != index) {
+		box->stirred = p;
+		box->stirred_in = index;
+	} else if (box->stirred != p && !overlap(&box->unseen, offline->to_ms, offline->to_ms)) {
+		*array_push(box->unseen.list, box->unseen.count) = *offline;
+	}
+}
+
+static void find_unseen(struct absences *a, const struct fabric *f)
+{
+	for (size_t i = 0; i < a->offline.count; i++) {
+		struct span s = a->offline.list[i];
+
+		s.from_ms += FALLING_MS;
+		s.to_ms -= BOOTING_MS - TELLING_MS;
+		if (s.to_ms >= s.from_ms + LEAST_BOOT_MS + TELLING_MS)
+			*array_push(a->blind.list, a->blind.count) = s;
+	}
+	for (size_t i = 0; i < f->num_events && a->offline.count; i++) {
+		const struct event *e = &f->events[i];
+		const struct span *offline = overlap(&a->offline, e->time_ms, e->time_ms);
+		const struct port *ends[] = { fabric_port(f, e->node_guid, e->port),
+					      fabric_port(f, e->peer_guid, e->peer_port) };
+
+		for (int j = 0; j < 2 && offline && event_kind(e->type)->about == ABOUT_LINK; j++) {
+			if (ends[j])
+				note_stir(a, ends[j], offline);
+		}
+	}
+}
+
 struct absences *absences_find(const struct fabric *f)
 {
 	struct absences *a = xcalloc(1, sizeof(*a));
@@ -149,45 +219,46 @@ struct absences *absences_find(const struct fabric *f)
 		const struct port *host = host_end(f, e);
 
 		if (e->type == IB_FABRIC_EVENT_OFFLINE)
-			leave(&a->fabric, e->time_ms);
+			leave(&a->offline, e->time_ms);
 		else if (e->type == IB_FABRIC_EVENT_READY)
-			come_back(&a->fabric, e->time_ms);
+			come_back(&a->offline, e->time_ms);
 		else if (e->type == IB_FABRIC_EVENT_NODE_LOST && n && node_is_switch(n))
-			leave(box_of(a, n), e->time_ms);
+			leave(&box_of(a, n)->seen, e->time_ms);
 		else if (e->type == IB_FABRIC_EVENT_NODE_FOUND && n && node_is_switch(n))
-			come_back(box_of(a, n), e->time_ms);
+			come_back(&box_of(a, n)->seen, e->time_ms);
 		else if (host)
 			follow_host_link(box_of(a, host->node), e, &fates[port_index(host)]);
 	}
+	find_unseen(a, f);
 	free(fates);
 	return a;
 }
 
-static bool overlaps(const struct box *box, u64 from_ms, u64 to_ms)
+u32 absences_host_links(const struct absences *a, const struct node *n)
 {
-	size_t low = 0, high = box->count;
+	return box_of(a, n)->links;
+}
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
+bool absences_known(const struct absences *a, const struct node *n, u64 from_ms, u64 to_ms)
+{
+	const struct box *box = box_of(a, n);
 
-		if (box->spans[middle].to_ms < from_ms)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < box->count && box->spans[low].from_ms <= to_ms;
+	return overlap(&box->seen, from_ms, to_ms) || overlap(&box->unseen, from_ms, to_ms);
 }
 
 bool absences_overlap(const struct absences *a, const struct node *n, u64 from_ms, u64 to_ms)
 {
-	return overlaps(&a->fabric, from_ms, to_ms) || overlaps(box_of(a, n), from_ms, to_ms);
+	return overlap(&a->blind, from_ms, to_ms) || absences_known(a, n, from_ms, to_ms);
 }
 
 void absences_free(struct absences *a)
 {
-	for (size_t i = 0; i < a->num_boxes; i++)
-		free(a->boxes[i].spans);
-	free(a->fabric.spans);
+	for (size_t i = 0; i < a->num_boxes; i++) {
+		free(a->boxes[i].seen.list);
+		free(a->boxes[i].unseen.list);
+	}
+	free(a->offline.list);
+	free(a->blind.list);
 	free(a->boxes);
 	free(a->box_of);
 	free(a);

@@ -32,7 +32,7 @@ static void blame(struct outages *o, u32 count, u64 age)
 	o->last_12h += age <= 12 * HOUR_MS ? count : 0;
 }
 
-static u32 outages_in(const struct event *e)
+u32 outages_in(const struct event *e)
 {
 	if (e->type == IB_FABRIC_EVENT_LINK_FLAP)
 		return e->flaps ?: 1;
@@ -79,57 +79,90 @@ static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 	}
 }
 
-static u32 forgotten(const struct tally *t, const struct port *p)
+/* The module cannot see its only link fall, and goes offline instead. */
+static void count_offline(struct tally *t, const struct event *e)
 {
-	u32 known = p->switch_down_count + t->in_ring[port_index(p)];
+	const struct fabric *f = t->fabric;
+	const struct node *own = fabric_node(f, f->node_guid);
 
-	return p->link_down_count - MIN(known, p->link_down_count);
+	if (!own || node_is_switch(own) || absences_host_links(t->absences, own) != 1)
+		return;
+	for_each_port(p, own) {
+		const struct port *ends[] = { p, p->peer };
+
+		if (!port_linked(p) || first_plane(p) != p ||
+		    absences_known(t->absences, p->peer->node, e->time_ms, e->time_ms) ||
+		    outage_excused(p, e) || outage_excused(p->peer, e))
+			continue;
+		for (int i = 0; i < 2; i++)
+			blame(&t->blamed[port_index(ends[i])], 1, age_in_period(f, e->time_ms));
+	}
 }
 
-/* As many reboots as each box may have had in the time that the ring has forgotten. */
+/* As many reboots as each box may have had in the time of which there are no events. */
 struct reboots {
 	u32 count, links;
 };
 
 /* A reboot shows on all links of a host, and on all of a switch that lead to other switches. */
-static void add_evidence(const struct tally *t, struct reboots *r, const struct port *p)
+static void add_evidence(struct reboots *r, const struct port *p, const struct untold *u)
 {
 	bool is_switch = node_is_switch(p->node);
-	u32 count = is_switch ? p->switch_down_count : forgotten(t, p);
+	u32 count = is_switch ? u->with_switch : u->others;
 
 	if (port_linked(p) && (is_switch ? node_is_switch(p->peer->node) : first_plane(p) == p))
 		r->count = r->links++ ? MIN(r->count, count) : count;
 }
 
-static u32 reboots_at(const struct tally *t, const struct reboots *all, const struct port *p)
+static u32 reboots_at(const struct reboots *r, const struct port *p, const struct untold *u)
 {
-	const struct reboots *r = &all[absences_box(t->absences, p->node)];
-
 	if (node_is_switch(p->node))
-		return r->count - MIN(r->count, p->switch_down_count);
+		return r->count - MIN(r->count, u->with_switch);
 	return r->links > 1 ? r->count : 0;
+}
+
+void outages_let_off_reboots(const struct fabric *f, struct untold *untold)
+{
+	struct reboots *all = xcalloc(f->num_nodes, sizeof(*all));
+	struct absences *absences = absences_find(f);
+
+	for_each_fabric_port(p, f)
+		add_evidence(&all[absences_box(absences, p->node)], p, &untold[port_index(p)]);
+	for_each_fabric_port(p, f) {
+		const struct port *ends[] = { p, port_cabled(p) ? p->peer : p };
+		struct untold *u = &untold[port_index(p)];
+		u32 most = 0;
+
+		for (int i = 0; i < 2; i++) {
+			struct reboots *r = &all[absences_box(absences, ends[i]->node)];
+
+			most = MAX(most, reboots_at(r, ends[i], &untold[port_index(ends[i])]));
+		}
+		u->others -= MIN(u->others, most);
+	}
+	absences_free(absences);
+	free(all);
 }
 
 /* The module's totals still tell of what the ring has forgotten, but not when it was. */
 static void count_forgotten(struct tally *t)
 {
 	const struct fabric *f = t->fabric;
-	struct reboots *all = xcalloc(f->num_nodes, sizeof(*all));
+	struct untold *untold = xcalloc(f->num_ports, sizeof(*untold));
 
-	for_each_fabric_port(p, f)
-		add_evidence(t, &all[absences_box(t->absences, p->node)], p);
 	for_each_fabric_port(p, f) {
-		u32 count = forgotten(t, p), reboots = reboots_at(t, all, p);
+		u32 known = p->switch_down_count + t->in_ring[port_index(p)];
 
-		if (!p->peer)
-			continue;
-		if (port_cabled(p))
-			reboots = MAX(reboots, reboots_at(t, all, p->peer));
-		if (port_acked_ms(p) < t->known_from_ms)
-			blame(&t->blamed[port_index(p)], count - MIN(count, reboots),
+		untold[port_index(p)].with_switch = p->switch_down_count;
+		untold[port_index(p)].others = p->link_down_count - MIN(known, p->link_down_count);
+	}
+	outages_let_off_reboots(f, untold);
+	for_each_fabric_port(p, f) {
+		if (p->peer && port_acked_ms(p) < t->known_from_ms)
+			blame(&t->blamed[port_index(p)], untold[port_index(p)].others,
 			      age_in_period(f, f->start_time_ms));
 	}
-	free(all);
+	free(untold);
 }
 
 static bool is_worse(const struct outages *a, const struct outages *b)
@@ -165,7 +198,7 @@ static bool had_outages(const struct fabric *f)
 			return true;
 	}
 	for (size_t i = 0; i < f->num_events; i++) {
-		if (outages_in(&f->events[i]))
+		if (outages_in(&f->events[i]) || f->events[i].type == IB_FABRIC_EVENT_OFFLINE)
 			return true;
 	}
 	return false;
@@ -200,6 +233,8 @@ struct outages *fabric_outages(const struct fabric *f)
 	for (size_t i = 0; i < f->num_events; i++) {
 		if (outages_in(&f->events[i]))
 			count_event(&t, &f->events[i], ends[i]);
+		else if (f->events[i].type == IB_FABRIC_EVENT_OFFLINE)
+			count_offline(&t, &f->events[i]);
 	}
 	t.known_from_ms = find_last_gap(f);
 	if (t.known_from_ms)

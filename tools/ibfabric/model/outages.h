@@ -9,6 +9,16 @@ struct outages {
 	u32 last_12h, last_24h, all;
 };
 
+/* A port's outages of which only totals are known. */
+struct untold {
+	u32 with_switch, others;
+};
+
+/* Those that @e tells of, unless a switch was lost. */
+u32 outages_in(const struct event *e);
+/* Takes from the .others of each port, by port_index(), as many as reboots can explain. */
+void outages_let_off_reboots(const struct fabric *f, struct untold *untold);
+
 /* A malloc()ed array by port_index(), filled at both ends. Needs LOAD_EVENTS. */
 struct outages *fabric_outages(const struct fabric *f);
 /*

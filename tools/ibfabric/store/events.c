@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The stored events, then what must have happened unseen, then the module's ring. */
 #include "model/link.h"
+#include "model/outages.h"
 #include "store/merge.h"
 
 /* Flapping is judged over a day, with the reboots that lead into it. */
@@ -77,8 +78,8 @@ static struct event *add_inferred(const struct merge *m, const struct before *b,
 	return e;
 }
 
-static void add_inferred_link(const struct merge *m, const struct before *b, u8 type,
-			      const struct port *p)
+static struct event *add_inferred_link(const struct merge *m, const struct before *b, u8 type,
+				       const struct port *p)
 {
 	const struct before_link *link = &b->links[port_index(p)];
 	const struct port_row *row = &m->ports[port_index(p)];
@@ -101,6 +102,7 @@ static void add_inferred_link(const struct merge *m, const struct before *b, u8 
 	}
 	for (int i = 0; i < 2 && type == IB_FABRIC_EVENT_LINK_DOWN; i++)
 		e->switch_lost |= node_is_switch(ends[i]) && !b->reachable[node_index(ends[i])];
+	return e;
 }
 
 static void infer_link(const struct merge *m, const struct before *b, const struct port *p)
@@ -117,6 +119,58 @@ static void infer_link(const struct merge *m, const struct before *b, const stru
 	if (is && row->width && row->peer_guid == p->peer_guid && port_linked(p) &&
 	    (row->width != link->rate.width || row->speed != link->rate.speed))
 		add_inferred_link(m, b, IB_FABRIC_EVENT_LINK_RATE, p);
+}
+
+static u32 gain_in_run(const struct merge *m, u32 now, u32 recorded)
+{
+	return m->same_run && now >= recorded ? now - recorded : now;
+}
+
+static void take_told(const struct fabric *f, struct untold *untold, const struct event *e)
+{
+	const struct port *ends[] = { fabric_port(f, e->node_guid, e->port),
+				      fabric_port(f, e->peer_guid, e->peer_port) };
+
+	for (int i = 0; i < 2 && !e->earlier; i++) {
+		struct untold *u = ends[i] ? &untold[port_index(ends[i])] : NULL;
+
+		if (u) {
+			u->others -= MIN(u->others, outages_in(e));
+			u->with_switch -= MIN(u->with_switch, e->switch_lost);
+		}
+	}
+}
+
+/* What the totals have gained beyond all new events fell in the part of the ring that is lost. */
+static void infer_flaps(const struct merge *m, const struct before *b, const struct event *ring,
+			size_t count)
+{
+	const struct fabric *f = m->fabric;
+	struct untold *untold = xcalloc(f->num_ports, sizeof(*untold));
+
+	for_each_fabric_port(p, f) {
+		const struct port_row *row = &m->ports[port_index(p)];
+		u32 all = gain_in_run(m, p->link_down_count, row->downs);
+		u32 with_switch = gain_in_run(m, p->switch_down_count, row->switch_downs);
+
+		untold[port_index(p)] = (struct untold){ with_switch, all - MIN(all, with_switch) };
+	}
+	for (size_t i = m->first_new_event; i < f->num_events; i++)
+		take_told(f, untold, &f->events[i]);
+	for (size_t i = 0; i < count; i++)
+		take_told(f, untold, &ring[i]);
+	outages_let_off_reboots(f, untold);
+
+	for_each_fabric_port(p, f) {
+		struct event *e;
+
+		if (!untold[port_index(p)].others || !port_cabled(p) || !port_leads(p))
+			continue;
+		e = add_inferred_link(m, b, IB_FABRIC_EVENT_LINK_FLAP, p);
+		e->flaps = untold[port_index(p)].others;
+		e->earlier = false;
+	}
+	free(untold);
 }
 
 /* Without these, a link that came back while nobody watched would be down for ever. */
@@ -136,6 +190,8 @@ static void infer(const struct merge *m, const struct event *ring, size_t count)
 		if (port_cabled(p) && port_leads(p))
 			infer_link(m, &b, p);
 	}
+	if (count && ring[0].seq > stored_seq(m) + 1)
+		infer_flaps(m, &b, ring, count);
 	free(b.reachable);
 	free(b.links);
 }
