@@ -11,6 +11,7 @@ from bench import REAL_FABRICS, fat_tree
 from bench.plant import Module
 from cabled import Cabled
 from recorded import MINUTE
+from replay import ENUM
 
 REAL = REAL_FABRICS.parent / "reference/real"
 
@@ -137,6 +138,31 @@ def test_light_and_heat_are_held_against_the_modules_limits(fabric, change, find
     vars(fabric.plant["host1"].module).update(change)
     end = fabric.cable("host1", status=bool(finding))["node"]
     assert [found["text"] for found in end["findings"]] == [finding] * bool(finding)
+
+
+@pytest.mark.parametrize("width, widest, rx, lanes, dead", [
+    ("2X", "4X", [1, 1, 1, -30], 4, 4), ("1X", "4X", [1, 1, -30, 1], 4, 3),
+    # A split port, with its neighbour's lanes; an NDR200 adapter, which may enable 4X.
+    ("2X", "2X", [1, 1, 1, -30], 2, None), ("1X", "2X", [1, -30, -99, 1], 2, 2),
+    ("2X", "4X", [1, 1, -99, -99], 2, None), ("1X", "4X", [1, -30, -99, -99], 2, 2)])
+def test_a_narrow_link_has_the_light_of_its_own_lanes(fabric, width, widest, rx, lanes, dead):
+    fabric.set_width("host1", width)
+    for port, last in ("host1", "4X"), ("leaf0:2", widest):
+        widths = sum(1 << code for code in range(ENUM["WIDTH_1X"], ENUM[f"WIDTH_{last}"] + 1))
+        fabric.port(port).update(WIDTH_SUPPORTED=widths, WIDTH_ENABLED=widths)
+    fabric.plant["host1"].module.rx = rx
+    end = fabric.cable("host1", status=bool(dead))["node"]
+    assert len(end["rx_power_dbm"]["values"]) == lanes
+    assert [found["text"] for found in end["findings"]] == [
+        f"Rx power -30.0 dBm on lane {dead}, below its limit of -9.9"] * bool(dead)
+
+
+def test_a_degraded_link_comes_after_those_that_are_down(fabric):
+    fabric.plant["host0"].ber["symbol"] = 1e-13
+    fabric.wait(60 * MINUTE)
+    fabric.set_width("host2", "1X")
+    fabric.pull("host3")
+    assert [row["To device"].split()[0] for row in rows(fabric)][:3] == ["host3", "host2", "host0"]
 
 
 def test_without_registers_the_fec_mode_is_the_modules(fabric):

@@ -139,6 +139,15 @@ def test_a_finding_stands_until_a_reading_or_an_ack_clears_it(fabric):
     assert read(fabric) == []
 
 
+@pytest.mark.parametrize("rx", [[1, 1, 1, -30], [1, 1, -30, -30]])
+def test_dead_lanes_are_found_after_the_link_has_given_them_up(fabric, rx):
+    fabric.plant["leaf0:2"].module.rx = rx
+    assert read(fabric, status=1) == ["cable_light"]
+    fabric.set_width("host1", "2X")
+    assert read(fabric, status=1) == read(fabric, status=1) == ["cable_light"]
+    assert fabric.cable("leaf0:2", status=1)["node"]["rx_power_dbm"]["values"] == rx
+
+
 def test_a_reading_that_is_discarded_clears_no_finding(fabric):
     fabric.plant["host1"].module.rx[0] = -20
     assert read(fabric, status=1) == ["cable_light"]

@@ -3,10 +3,10 @@
 
 #include "live/bytes.h"
 #include "live/modules.h"
+#include "model/cable.h"
 #include "model/names.h"
 
 #define DARK_DBM		(-40)
-#define LEAST_LIVE_DBM		(-25)	/* no receiver works on less */
 #define MAX_DBM			8.5	/* a module counts tenths of a microwatt in 16 bits */
 #define MAX_DEGREES		125
 #define MIN_DEGREES		(-60)
@@ -101,9 +101,22 @@ static struct gauge light_gauge(const struct port *p, const u8 *values, unsigned
 	return any || (!port_up(p) && gauge_has_limits(&g)) ? g : (struct gauge){};
 }
 
+static bool enables(const struct port *p, unsigned int width)
+{
+	return p->width_supported & p->width_enabled & BIT(width);
+}
+
+/* A link gives up a dead lane, which is still its own. A split port enables only its half. */
 static unsigned int lanes_of(const struct port *p)
 {
-	return width_lanes(port_up(p) ? p->width : p->last_width) ?: EEPROM_LANES;
+	const struct port *far = port_linked(p) ? p->peer : p;
+	unsigned int lanes = width_lanes(port_up(p) ? p->width : p->last_width);
+
+	for (unsigned int width = IB_FABRIC_WIDTH_1X; width <= IB_FABRIC_WIDTH_4X; width++) {
+		if (enables(p, width) && enables(far, width))
+			lanes = MAX(lanes, width_lanes(width));
+	}
+	return lanes ?: EEPROM_LANES;
 }
 
 static bool has_optics(const struct module *m)
@@ -266,8 +279,8 @@ bool module_from_eeprom(struct module *m, const struct port *p, const struct eep
 	if (!eeprom_has_monitors(eeprom))
 		return true;
 	m->temperature = heat_gauge(page + 22, eeprom->page3 + 128);
-	/* Of a narrower link, it is not known which of the module's lanes it has. */
-	if (has_optics(m) && lanes_of(p) == EEPROM_LANES) {
+	/* Of a port with a part of the module, it is not known which lanes it has. */
+	if (has_optics(m) && lanes_of(p) == EEPROM_LANES && !may_have_half_a_cable(p)) {
 		m->rx = light_gauge(p, page + 34, EEPROM_LANES, eeprom->page3 + 176, 0.1);
 		m->tx = light_gauge(p, page + 50, EEPROM_LANES, eeprom->page3 + 192, 0.1);
 	}

@@ -102,6 +102,30 @@ void cables_discard_changed(struct cables *all, struct fabric *now)
 	}
 }
 
+bool may_have_half_a_cable(const struct port *p)
+{
+	struct rate rate = link_rate(p);
+
+	return port_linked(p) && rate.width <= IB_FABRIC_WIDTH_2X &&
+	       (rate.speed == IB_FABRIC_SPEED_HDR || rate.speed == IB_FABRIC_SPEED_NDR);
+}
+
+static void drop_dark_half(struct gauge *g)
+{
+	if (g->count == 4 && fmax(g->value[2], g->value[3]) <= LEAST_LIVE_DBM)
+		g->count = 2;
+}
+
+/* A half that is dark is no fault, unless this link has been seen to use it. */
+static void drop_unused_lanes(struct cable_end *e)
+{
+	if (!may_have_half_a_cable(e->port) ||
+	    (e->log.peer_guid == e->port->peer_guid && e->log.lanes > 2))
+		return;
+	drop_dark_half(&e->module.rx);
+	drop_dark_half(&e->module.tx);
+}
+
 /* What one end knows of a repair or a reset holds for the other too. */
 void cable_update_logs(struct cable *c)
 {
@@ -109,14 +133,15 @@ void cable_update_logs(struct cable *c)
 
 	for_each_end(e, c) {
 		if (e->has_module)
-			replaced |= cable_log_add_module(&e->log, e->port, &e->module, !e->unread);
+			replaced |= cable_log_add_serial(&e->log, e->module.serial);
 		if (e->total.bits)
 			interrupted |= !cable_log_continues(&e->log, e->port, &e->total);
 	}
 	for_each_end(e, c) {
 		if (replaced)
 			cable_log_forget(&e->log);
-		if (replaced && e->has_module)
+		drop_unused_lanes(e);
+		if (e->has_module)
 			cable_log_add_module(&e->log, e->port, &e->module, !e->unread);
 		if (interrupted)
 			cable_log_interrupt(&e->log);
@@ -173,12 +198,14 @@ const char *cable_fec_str(const struct cable *c)
 	return mode;
 }
 
-/* Links that fell, then those that work, then spare cables. */
+/* Links that fell, then degraded ones, then those that work, then spare cables. */
 static int state_rank(const struct cable *c)
 {
 	const struct port *p = c->end[0].port;
 
-	return port_linked(p) ? 1 : c->end[1].port || port_up(p) ? 0 : 2;
+	if (port_linked(p))
+		return link_slowness(p).cause == SLOW_DEGRADED ? 1 : 2;
+	return c->end[1].port || port_up(p) ? 0 : 3;
 }
 
 static int higher_ber(const struct cable *a, const struct cable *b, enum ber_kind kind)

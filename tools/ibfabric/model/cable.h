@@ -46,6 +46,8 @@ void cables_free(struct cables *all);
 
 /* A port that was not named, and in which neither a link nor a module was seen. */
 bool cable_is_absent(const struct cable *c);
+/* HDR100 and NDR200 adapters use two lanes, though they may enable four. */
+bool may_have_half_a_cable(const struct port *p);
 /* Add the readings to the logs of its ends. */
 void cable_update_logs(struct cable *c);
 /* From differences if there are any, else since the counters were cleared; or empty. */

@@ -2,6 +2,7 @@
 #include "model/cable_log.h"
 #include "model/excuse.h"
 #include "model/link.h"
+#include "model/names.h"
 
 /* An hour, to a timer that is not punctual. */
 #define WINDOW_MS		(50 * MINUTE_MS)
@@ -25,6 +26,7 @@ static void forget_errors(struct cable_log *log)
 	cable_log_interrupt(log);
 	log->best = (struct bit_errors){};
 	log->burst = (struct bit_errors){};
+	log->lanes = 0;
 }
 
 void cable_log_forget(struct cable_log *log)
@@ -48,25 +50,30 @@ static bool renew(char *finding, const char *excess, bool known)
 	return true;
 }
 
-bool cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m,
-			  bool whole)
+bool cable_log_add_serial(struct cable_log *log, const char *serial)
 {
-	bool replaced = *m->serial && *log->serial && strcmp(m->serial, log->serial);
-	bool renewed;
+	bool replaced = *serial && *log->serial && strcmp(serial, log->serial);
 
 	if (replaced) {
 		strcpy(log->old_serial, log->serial);
 		log->replaced_ms = now_ms();
 	}
-	if (*m->serial)
-		strcpy(log->serial, m->serial);
+	if (*serial)
+		strcpy(log->serial, serial);
+	return replaced;
+}
+
+void cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m,
+			  bool whole)
+{
+	bool renewed;
+
 	/* A link that is down is dark for many reasons. */
 	renewed = renew(log->light, port_linked(p) ? module_light_str(m) : NULL,
 			whole || is_judged(&m->rx) || is_judged(&m->tx));
 	renewed &= renew(log->heat, module_heat_str(m), whole || is_judged(&m->temperature));
 	if (renewed)
 		log->read_ms = now_ms();
-	return replaced;
 }
 
 bool cable_log_continues(const struct cable_log *log, const struct port *p,
@@ -125,6 +132,7 @@ void cable_log_add_errors(struct cable_log *log, const struct port *p,
 	log->total = *total;
 	log->peer_guid = p->peer_guid;
 	log->speed = link_rate(p).speed;
+	log->lanes = MAX(log->lanes, width_lanes(link_rate(p).width));
 	log->last_change = link_last_change(p);
 }
 

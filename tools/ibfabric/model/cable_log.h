@@ -19,6 +19,7 @@ struct cable_log {
 	char serial[MODULE_TEXT_SIZE], old_serial[MODULE_TEXT_SIZE];
 	char light[EXCESS_SIZE], heat[EXCESS_SIZE];	/* outside its limits, when last read */
 	u64 peer_guid, speed, last_change;		/* of the link, when @total was read */
+	u64 lanes;			/* the most that the link has used */
 	struct bit_errors total;	/* since the device's counters were cleared */
 	/* Differences: the hour that is being filled, and the one before. */
 	struct bit_errors recent, previous;
@@ -30,8 +31,10 @@ struct cable_log {
 void cable_log_forget(struct cable_log *log);
 /* Begin the differences anew: what was counted since the last reading is not the cable's fault. */
 void cable_log_interrupt(struct cable_log *log);
-/* True if it is another module than the last. Unless @whole, what @m lacks may be unread. */
-bool cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m,
+/* True if it is another module than the last. */
+bool cable_log_add_serial(struct cable_log *log, const char *serial);
+/* Unless @whole, what @m lacks may be unread. */
+void cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m,
 			  bool whole);
 /* Has the link stayed as it was, and were the counters left alone, up to this reading? */
 bool cable_log_continues(const struct cable_log *log, const struct port *p,

@@ -7,6 +7,7 @@
 
 #define MAX_LANES		8
 #define MODULE_TEXT_SIZE	17
+#define LEAST_LIVE_DBM		(-25)	/* no receiver works on less */
 
 enum module_kind {
 	MODULE_UNKNOWN,

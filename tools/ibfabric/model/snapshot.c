@@ -92,6 +92,7 @@ static const struct snapshot_column cable_cells[] = {
 	ARRAY(log_record, cable.previous, u64),
 	ARRAY(log_record, cable.best, u64),
 	ARRAY(log_record, cable.burst, u64),
+	CELL(NUMBER, log_record, cable.lanes),
 };
 
 static const struct snapshot_column excuse_cells[] = {

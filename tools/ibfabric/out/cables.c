@@ -133,7 +133,8 @@ static void print_row(const struct cable *c)
 	print_cell("ERRORS", figure_str(fmax(errors + far_errors, fmax(errors, far_errors)), 0));
 	print_cell("OUTAGES", strf("%u", link_down_count(p)));
 	print_cell("NOTE", notes_str(c));
-	row_end(cable_at_fault(c) || link_broken(p) ? RED : worsening ? YELLOW : PLAIN);
+	row_end(cable_at_fault(c) || link_broken(p) ? RED :
+		worsening || link_slowness(p).cause == SLOW_DEGRADED ? YELLOW : PLAIN);
 }
 
 void print_cable_table(const struct cables *all)

@@ -15,22 +15,22 @@
 #define KEEP_MS		(365 * DAY_MS)
 #define COLUMNS		"guid, num, read_ms, serial, old_serial, light, heat, data"
 #define AT(member)	offsetof(struct cable_log, member)
+#define WINDOW(member)	AT(member.to_ms), AT(member.span_ms), AT(member.bits), \
+			AT(member.errors[BER_RAW]), AT(member.errors[BER_EFFECTIVE]), \
+			AT(member.errors[BER_SYMBOL])
 
-/* What the blob holds, in this order: some numbers, then each struct bit_errors. */
-static const size_t numbers[] = { AT(replaced_ms), AT(peer_guid), AT(speed), AT(last_change) };
-static const size_t windows[] = { AT(total), AT(recent), AT(previous), AT(best), AT(burst) };
+/* What the blob holds. Add only at the end: an older one stops short, after LEAST_NUMBERS. */
+static const size_t numbers[] = {
+	AT(replaced_ms), AT(peer_guid), AT(speed), AT(last_change),
+	WINDOW(total), WINDOW(recent), WINDOW(previous), WINDOW(best), WINDOW(burst),
+	AT(lanes),
+};
 
-#define WINDOW_NUMBERS	(sizeof(struct bit_errors) / sizeof(u64))
-#define NUM_NUMBERS	(ARRAY_SIZE(numbers) + ARRAY_SIZE(windows) * WINDOW_NUMBERS)
-
-static_assert(WINDOW_NUMBERS == 6, "the stored form has changed");
+#define LEAST_NUMBERS	34
 
 static u64 *number_at(struct cable_log *log, size_t i)
 {
-	if (i < ARRAY_SIZE(numbers))
-		return (u64 *)((char *)log + numbers[i]);
-	i -= ARRAY_SIZE(numbers);
-	return (u64 *)((char *)log + windows[i / WINDOW_NUMBERS]) + i % WINDOW_NUMBERS;
+	return (u64 *)((char *)log + numbers[i]);
 }
 
 static void take_text(char *text, size_t size, sqlite3_stmt *q, int column)
@@ -48,7 +48,7 @@ static void take_row(struct cable_log *log, const struct port *p, sqlite3_stmt *
 	take_text(log->old_serial, sizeof(log->old_serial), q, 4);
 	take_text(log->light, sizeof(log->light), q, 5);
 	take_text(log->heat, sizeof(log->heat), q, 6);
-	for (size_t i = 0; i < NUM_NUMBERS; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(numbers) && (i < LEAST_NUMBERS || cursor_more(&c)); i++)
 		*number_at(log, i) = cursor_get(&c, UINT64_MAX);
 	if (port_acked_ms(p) >= log->read_ms)
 		cable_log_forget(log);
@@ -94,7 +94,7 @@ static void save_log(const struct port *p, struct cable_log *log)
 
 	for (enum concern c = 0; c < NUM_CONCERNS; c++)
 		concern |= cable_log_has(log, c);
-	for (size_t i = 0; i < NUM_NUMBERS; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		blob_put(&blob, *number_at(log, i));
 	q = store_query("REPLACE INTO cable (concern, " COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?)",
 			concern, p->node->guid, p->num, log->read_ms);
