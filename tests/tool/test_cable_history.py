@@ -123,6 +123,36 @@ def test_a_cable_decays_is_named_and_is_replaced(fabric):
     assert f"it was {old}" in fabric.run("cables").stdout
 
 
+@pytest.mark.parametrize("cause", [
+    lambda f: f.flap("host1"), lambda f: f.plant["leaf0:2"].clear(),
+    lambda f: f.run("mute", "host1", "--for", "5m"),
+    lambda f: f.link("host1", SPEED="SPEED_HDR")], ids=["flap", "cleared", "mute", "slower"])
+def test_only_a_clean_interval_ends_a_finding_of_errors(fabric, cause):
+    read(fabric)
+    fabric.plant["host1"].ber["raw"] = 1e-5
+    assert read(fabric, status=1, symbol_errors=99) == ["cable_ber", "cable_worsening"]
+    fabric.plant["host1"].ber["raw"] = 1e-9
+    cause(fabric)
+    assert read(fabric, DAY, status=1) == ["cable_ber", "cable_worsening"]
+    findings = fabric.findings(1)
+    assert "above the limit of 1e-15" in findings["cable_ber"][0]
+    assert "raw BER rose to 1e-5, from 1e-9 at" in findings["cable_worsening"][0]
+    assert read(fabric) == []
+
+
+def test_a_cable_that_flaps_in_every_interval_is_ranked_by_the_last(fabric):
+    fabric.plant["host2"].ber["raw"] = 5e-7
+    read(fabric, 1000 * HOUR)
+    fabric.plant["host1"].ber["raw"] = 1e-5
+    for _ in range(3):
+        fabric.wait(HOUR)
+        fabric.flap("host1")
+        first = fabric.ask("cables")["cables"][0]["peer"]
+        assert (first["name"], first["ber"]["raw"]) == ("host1 mlx5_0", 1e-5)
+        fabric.record()
+    assert list(fabric.findings(1)) == ["link_flapping"]
+
+
 def test_a_finding_stands_until_a_reading_or_an_ack_clears_it(fabric):
     fabric.plant["host1"].module.temperature = 90
     assert read(fabric, status=1) == ["cable_heat"]

@@ -126,6 +126,17 @@ static void drop_unused_lanes(struct cable_end *e)
 	drop_dark_half(&e->module.tx);
 }
 
+/* Since the last reading, if the counters have run on; or empty. */
+static struct bit_errors gain_of(const struct cable_end *e)
+{
+	struct bit_errors gain;
+
+	if (e->total.bits && e->log.total.bits && e->log.peer_guid == e->port->peer_guid &&
+	    bit_errors_gain(&e->log.total, &e->total, &gain))
+		return gain;
+	return (struct bit_errors){};
+}
+
 /* What one end knows of a repair or a reset holds for the other too. */
 void cable_update_logs(struct cable *c)
 {
@@ -143,6 +154,7 @@ void cable_update_logs(struct cable *c)
 		drop_unused_lanes(e);
 		if (e->has_module)
 			cable_log_add_module(&e->log, e->port, &e->module, !e->unread);
+		e->unjudged = interrupted ? gain_of(e) : (struct bit_errors){};
 		if (interrupted)
 			cable_log_interrupt(&e->log);
 		if (e->total.bits)
@@ -152,6 +164,8 @@ void cable_update_logs(struct cable *c)
 
 struct bit_errors cable_end_errors(const struct cable_end *e)
 {
+	if (e->unjudged.bits)
+		return e->unjudged;
 	return e->total.bits && e->log.recent.bits ? cable_log_present(&e->log) : e->total;
 }
 

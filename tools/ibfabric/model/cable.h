@@ -16,6 +16,7 @@ struct cable_end {
 	char *status;			/* why the link is not up, or not well */
 	char *last_down;		/* why it last fell */
 	struct bit_errors total;	/* since the counters were cleared */
+	struct bit_errors unjudged;	/* since the last reading, if that was interrupted */
 	/* Older firmware counts no effective errors: its own ratio, or NAN. Else 0. */
 	double stated_effective;
 	struct cable_log log;

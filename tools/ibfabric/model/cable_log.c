@@ -14,8 +14,33 @@
 #define ENOUGH_ERRORS		1000
 #define LEAST_ERRORS		10	/* a ratio of fewer is chance */
 
+static double cautious_raw_ber(const struct bit_errors *e)
+{
+	return (double)MAX(e->errors[BER_RAW], LEAST_ERRORS) / e->bits;
+}
+
+struct bit_errors cable_log_present(const struct cable_log *log)
+{
+	if (log->recent.span_ms >= WINDOW_MS)
+		return log->recent;
+	return bit_errors_sum(&log->previous, &log->recent);
+}
+
+static bool is_worsening(const struct cable_log *log)
+{
+	struct bit_errors now = cable_log_present(log);
+	double ber = ber_of(&now, BER_RAW);
+
+	return log->best.bits && now.errors[BER_RAW] >= ENOUGH_ERRORS &&
+	       ber >= cautious_raw_ber(&log->best) * (ber > HIGH_RAW_BER ? WORSE_IF_HIGH : WORSE);
+}
+
 void cable_log_interrupt(struct cable_log *log)
 {
+	if (is_worsening(log)) {
+		log->rose_from = log->best;
+		log->rose_to = cable_log_present(log);
+	}
 	log->total = (struct bit_errors){};
 	log->recent = (struct bit_errors){};
 	log->previous = (struct bit_errors){};
@@ -26,6 +51,8 @@ static void forget_errors(struct cable_log *log)
 	cable_log_interrupt(log);
 	log->best = (struct bit_errors){};
 	log->burst = (struct bit_errors){};
+	log->rose_from = (struct bit_errors){};
+	log->rose_to = (struct bit_errors){};
 	log->lanes = 0;
 }
 
@@ -87,9 +114,13 @@ bool cable_log_continues(const struct cable_log *log, const struct port *p,
 		!link_was_muted(p, log->total.to_ms, total->to_ms));
 }
 
-static double cautious_raw_ber(const struct bit_errors *e)
+static bool note_burst(struct cable_log *log, const struct bit_errors *errors)
 {
-	return (double)MAX(e->errors[BER_RAW], LEAST_ERRORS) / e->bits;
+	if (!ber_over_limit(errors, log->speed))
+		return false;
+	log->burst = *errors;
+	log->burst_speed = log->speed;
+	return true;
 }
 
 static void add_gain(struct cable_log *log, const struct bit_errors *gain)
@@ -105,16 +136,16 @@ static void add_gain(struct cable_log *log, const struct bit_errors *gain)
 	}
 	log->recent = bit_errors_sum(&log->recent, gain);
 	both = bit_errors_sum(&log->previous, &log->recent);
+	if (both.span_ms >= WINDOW_MS) {
+		log->rose_from = (struct bit_errors){};
+		log->rose_to = (struct bit_errors){};
+	}
+	if (gain->to_ms >= log->burst.to_ms + DAY_MS)
+		log->burst = (struct bit_errors){};
 
 	/* Errors that were judged before must not prolong their finding. */
-	if (!gain->errors[BER_SYMBOL])
-		return;
-	if (ber_over_limit(gain, log->speed))
-		log->burst = *gain;
-	else if (ber_over_limit(&log->recent, log->speed))
-		log->burst = log->recent;
-	else if (ber_over_limit(&both, log->speed))
-		log->burst = both;
+	if (gain->errors[BER_SYMBOL] && !note_burst(log, gain) && !note_burst(log, &log->recent))
+		note_burst(log, &both);
 }
 
 void cable_log_add_errors(struct cable_log *log, const struct port *p,
@@ -122,10 +153,13 @@ void cable_log_add_errors(struct cable_log *log, const struct port *p,
 {
 	struct bit_errors gain;
 
-	if (log->peer_guid != p->peer_guid || log->speed != link_rate(p).speed)
+	if (log->peer_guid != p->peer_guid)
 		forget_errors(log);
-	if (total->to_ms >= log->burst.to_ms + DAY_MS)
-		log->burst = (struct bit_errors){};
+	/* Ratios of two speeds do not compare. */
+	if (log->speed != link_rate(p).speed) {
+		cable_log_interrupt(log);
+		log->best = (struct bit_errors){};
+	}
 	if (log->total.bits && bit_errors_gain(&log->total, total, &gain) && gain.bits)
 		add_gain(log, &gain);
 	log->read_ms = total->to_ms;
@@ -134,22 +168,6 @@ void cable_log_add_errors(struct cable_log *log, const struct port *p,
 	log->speed = link_rate(p).speed;
 	log->lanes = MAX(log->lanes, width_lanes(link_rate(p).width));
 	log->last_change = link_last_change(p);
-}
-
-struct bit_errors cable_log_present(const struct cable_log *log)
-{
-	if (log->recent.span_ms >= WINDOW_MS)
-		return log->recent;
-	return bit_errors_sum(&log->previous, &log->recent);
-}
-
-static bool is_worsening(const struct cable_log *log)
-{
-	struct bit_errors now = cable_log_present(log);
-	double ber = ber_of(&now, BER_RAW);
-
-	return log->best.bits && now.errors[BER_RAW] >= ENOUGH_ERRORS &&
-	       ber >= cautious_raw_ber(&log->best) * (ber > HIGH_RAW_BER ? WORSE_IF_HIGH : WORSE);
 }
 
 bool cable_log_has(const struct cable_log *log, enum concern concern)
@@ -162,26 +180,28 @@ bool cable_log_has(const struct cable_log *log, enum concern concern)
 	case CONCERN_HEAT:
 		return *log->heat;
 	default:
-		return is_worsening(log);
+		return log->rose_to.bits || is_worsening(log);
 	}
 }
 
 const char *concern_str(const struct cable_log *log, enum concern concern)
 {
-	struct bit_errors now = cable_log_present(log);
+	struct bit_errors now = log->rose_to.bits ? log->rose_to : cable_log_present(log);
+	const struct bit_errors *was = log->rose_to.bits ? &log->rose_from : &log->best;
 
 	switch (concern) {
 	case CONCERN_BER:
 		return strf("symbol BER %s in the %s to %s, above the limit of %s",
 			    ber_str(&log->burst, BER_SYMBOL), duration_str(log->burst.span_ms),
-			    time_str(log->burst.to_ms / 1000), ratio_str(ber_limit(log->speed)));
+			    time_str(log->burst.to_ms / 1000),
+			    ratio_str(ber_limit(log->burst_speed ?: log->speed)));
 	case CONCERN_LIGHT:
 		return log->light;
 	case CONCERN_HEAT:
 		return log->heat;
 	default:
 		return strf("raw BER rose to %s, from %s at %s", ber_str(&now, BER_RAW),
-			    ber_str(&log->best, BER_RAW), time_str(log->best.to_ms / 1000));
+			    ber_str(was, BER_RAW), time_str(was->to_ms / 1000));
 	}
 }
 

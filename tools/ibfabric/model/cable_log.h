@@ -25,11 +25,14 @@ struct cable_log {
 	struct bit_errors recent, previous;
 	struct bit_errors best;		/* the hour of the lowest raw BER */
 	struct bit_errors burst;	/* the last that was over the limit; it is kept for a day */
+	u64 burst_speed;		/* whose limit that was */
+	/* A worsening that was seen before an interruption; it is kept until a clean hour. */
+	struct bit_errors rose_from, rose_to;
 };
 
 /* After a repair, nothing before it counts. */
 void cable_log_forget(struct cable_log *log);
-/* Begin the differences anew: what was counted since the last reading is not the cable's fault. */
+/* Begin the differences anew: what was counted since may be of training. Findings stand. */
 void cable_log_interrupt(struct cable_log *log);
 /* True if it is another module than the last. */
 bool cable_log_add_serial(struct cable_log *log, const char *serial);

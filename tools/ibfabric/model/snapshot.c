@@ -93,6 +93,9 @@ static const struct snapshot_column cable_cells[] = {
 	ARRAY(log_record, cable.best, u64),
 	ARRAY(log_record, cable.burst, u64),
 	CELL(NUMBER, log_record, cable.lanes),
+	CELL(NUMBER, log_record, cable.burst_speed),
+	ARRAY(log_record, cable.rose_from, u64),
+	ARRAY(log_record, cable.rose_to, u64),
 };
 
 static const struct snapshot_column excuse_cells[] = {

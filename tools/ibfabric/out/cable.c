@@ -113,7 +113,7 @@ static const char *span_str(const struct bit_errors *errors, bool recent)
 static void print_ber(const struct cable_end *e)
 {
 	struct bit_errors errors = cable_end_errors(e);
-	bool recent = e->log.recent.bits;
+	bool recent = e->log.recent.bits || e->unjudged.bits;
 
 	if (!errors.bits) {
 		print_null("ber");
@@ -127,6 +127,7 @@ static void print_ber(const struct cable_end *e)
 	}
 	print_u64("bits", NULL, errors.bits);
 	print_number("span_ms", "BER", errors.span_ms, "%s", span_str(&errors, recent));
+	print_cell("BER", e->unjudged.bits ? "; interrupted, so not judged" : NULL);
 	print_bool("from_differences", recent);
 	close_object();
 	if (recent)

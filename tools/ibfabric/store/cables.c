@@ -23,7 +23,7 @@
 static const size_t numbers[] = {
 	AT(replaced_ms), AT(peer_guid), AT(speed), AT(last_change),
 	WINDOW(total), WINDOW(recent), WINDOW(previous), WINDOW(best), WINDOW(burst),
-	AT(lanes),
+	AT(lanes), AT(burst_speed), WINDOW(rose_from), WINDOW(rose_to),
 };
 
 #define LEAST_NUMBERS	34
