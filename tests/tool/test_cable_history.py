@@ -178,6 +178,32 @@ def test_dead_lanes_are_found_after_the_link_has_given_them_up(fabric, rx):
     assert fabric.cable("leaf0:2", status=1)["node"]["rx_power_dbm"]["values"] == rx
 
 
+@pytest.mark.parametrize("lacks, fresh, stale", [
+    ("PDDR", "cable_worsening", ["cable_light", "cable_heat"]),
+    ("PPCNT", "cable_heat", ["cable_worsening"])])
+def test_each_finding_has_the_age_of_its_own_reading(fabric, lacks, fresh, stale):
+    read(fabric)
+    cage = fabric.plant["host1"]
+    cage.ber["raw"], cage.module.temperature, cage.module.rx[0] = 1e-5, 90, -20
+    read(fabric, status=1)
+    fabric.plant.firmware[fabric.topology["host1"]].lacks = lacks,
+    read(fabric, 5 * HOUR, status=1)
+    findings = fabric.findings(1)
+    assert findings[fresh][0].endswith("; read 0 ms ago")
+    assert all("; read 5 h" in findings[kind][0] for kind in stale)
+    assert [found["kind"] for found in fabric.cable("host1", status=1)["node"]["findings"]
+            if "; read 5 h" in found["text"]] == stale
+
+
+def test_a_link_that_is_down_clears_no_finding_of_light(fabric):
+    fabric.plant["leaf0:2"].module.rx[3] = -30
+    read(fabric, status=1)
+    fabric.pull("host1")
+    assert read(fabric, status=1) == []
+    fabric.plug("host1")
+    assert "on lane 4" in fabric.findings(1)["cable_light"][0]
+
+
 def test_a_reading_that_is_discarded_clears_no_finding(fabric):
     fabric.plant["host1"].module.rx[0] = -20
     assert read(fabric, status=1) == ["cable_light"]

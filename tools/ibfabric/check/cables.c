@@ -13,7 +13,7 @@ static void check_concern(struct check *c, enum concern concern, struct group gr
 		if (log && port_linked(p) && cable_log_has(log, concern))
 			finding_item(group_finding(c, &group), NULL, p, "%s: %s; read %s ago",
 				     link_str(p), concern_str(log, concern),
-				     duration_str(age_ms(log->read_ms)));
+				     duration_str(concern_age_ms(log, concern)));
 	}
 	group_end(&group);
 }

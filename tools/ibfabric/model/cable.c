@@ -153,7 +153,7 @@ void cable_update_logs(struct cable *c)
 			cable_log_forget(&e->log);
 		drop_unused_lanes(e);
 		if (e->has_module)
-			cable_log_add_module(&e->log, e->port, &e->module, !e->unread);
+			cable_log_add_module(&e->log, e->port, &e->module);
 		e->unjudged = interrupted ? gain_of(e) : (struct bit_errors){};
 		if (interrupted)
 			cable_log_interrupt(&e->log);

@@ -68,13 +68,10 @@ static bool is_judged(const struct gauge *g)
 	return g->count && gauge_has_limits(g);
 }
 
-/* False if the old finding stands, as @known says that this reading could not tell. */
-static bool renew(char *finding, const char *excess, bool known)
+static void renew(char *finding, u64 *read_ms, const char *excess)
 {
-	if (*finding && !excess && !known)
-		return false;
 	snprintf(finding, EXCESS_SIZE, "%s", excess ?: "");
-	return true;
+	*read_ms = excess ? now_ms() : 0;
 }
 
 bool cable_log_add_serial(struct cable_log *log, const char *serial)
@@ -90,17 +87,16 @@ bool cable_log_add_serial(struct cable_log *log, const char *serial)
 	return replaced;
 }
 
-void cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m,
-			  bool whole)
+/* A finding stands if this reading cannot tell. A link that is down is dark for many reasons. */
+void cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m)
 {
-	bool renewed;
+	bool empty = m->kind == MODULE_NONE;
 
-	/* A link that is down is dark for many reasons. */
-	renewed = renew(log->light, port_linked(p) ? module_light_str(m) : NULL,
-			whole || is_judged(&m->rx) || is_judged(&m->tx));
-	renewed &= renew(log->heat, module_heat_str(m), whole || is_judged(&m->temperature));
-	if (renewed)
-		log->read_ms = now_ms();
+	if (empty || (port_linked(p) && (is_judged(&m->rx) || is_judged(&m->tx))))
+		renew(log->light, &log->light_ms, module_light_str(m));
+	if (empty || is_judged(&m->temperature))
+		renew(log->heat, &log->heat_ms, module_heat_str(m));
+	log->read_ms = now_ms();
 }
 
 bool cable_log_continues(const struct cable_log *log, const struct port *p,
@@ -203,6 +199,18 @@ const char *concern_str(const struct cable_log *log, enum concern concern)
 		return strf("raw BER rose to %s, from %s at %s", ber_str(&now, BER_RAW),
 			    ber_str(was, BER_RAW), time_str(was->to_ms / 1000));
 	}
+}
+
+u64 concern_age_ms(const struct cable_log *log, enum concern concern)
+{
+	const u64 read_ms[NUM_CONCERNS] = {
+		[CONCERN_BER] = log->recent.to_ms ?: log->burst.to_ms,
+		[CONCERN_LIGHT] = log->light_ms,
+		[CONCERN_HEAT] = log->heat_ms,
+		[CONCERN_WORSENING] = log->rose_to.to_ms ?: log->recent.to_ms,
+	};
+
+	return age_ms(read_ms[concern] ?: log->read_ms);
 }
 
 const char *concern_name(enum concern concern)

@@ -18,6 +18,7 @@ struct cable_log {
 	u64 replaced_ms;		/* when another serial number was first seen */
 	char serial[MODULE_TEXT_SIZE], old_serial[MODULE_TEXT_SIZE];
 	char light[EXCESS_SIZE], heat[EXCESS_SIZE];	/* outside its limits, when last read */
+	u64 light_ms, heat_ms;				/* when that was */
 	u64 peer_guid, speed, last_change;		/* of the link, when @total was read */
 	u64 lanes;			/* the most that the link has used */
 	struct bit_errors total;	/* since the device's counters were cleared */
@@ -36,9 +37,7 @@ void cable_log_forget(struct cable_log *log);
 void cable_log_interrupt(struct cable_log *log);
 /* True if it is another module than the last. */
 bool cable_log_add_serial(struct cable_log *log, const char *serial);
-/* Unless @whole, what @m lacks may be unread. */
-void cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m,
-			  bool whole);
+void cable_log_add_module(struct cable_log *log, const struct port *p, const struct module *m);
 /* Has the link stayed as it was, and were the counters left alone, up to this reading? */
 bool cable_log_continues(const struct cable_log *log, const struct port *p,
 			 const struct bit_errors *total);
@@ -49,6 +48,7 @@ void cable_log_add_errors(struct cable_log *log, const struct port *p,
 struct bit_errors cable_log_present(const struct cable_log *log);
 bool cable_log_has(const struct cable_log *log, enum concern concern);
 const char *concern_str(const struct cable_log *log, enum concern concern);
+u64 concern_age_ms(const struct cable_log *log, enum concern concern);	/* of its reading */
 const char *concern_name(enum concern concern);		/* its kind of finding */
 
 #endif

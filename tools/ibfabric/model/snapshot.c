@@ -96,6 +96,8 @@ static const struct snapshot_column cable_cells[] = {
 	CELL(NUMBER, log_record, cable.burst_speed),
 	ARRAY(log_record, cable.rose_from, u64),
 	ARRAY(log_record, cable.rose_to, u64),
+	CELL(NUMBER, log_record, cable.light_ms),
+	CELL(NUMBER, log_record, cable.heat_ms),
 };
 
 static const struct snapshot_column excuse_cells[] = {

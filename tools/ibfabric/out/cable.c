@@ -9,7 +9,9 @@
 #include "out/print.h"
 #include "out/table.h"
 
-#define LABEL_WIDTH 12
+#define LABEL_WIDTH	12
+/* No run takes so long, so an older reading is not its own. */
+#define OLD_READING_MS	(10 * MINUTE_MS)
 
 const char *end_ber_str(const struct cable_end *e, enum ber_kind kind)
 {
@@ -18,6 +20,16 @@ const char *end_ber_str(const struct cable_end *e, enum ber_kind kind)
 	if (kind != BER_EFFECTIVE || e->stated_effective == 0)
 		return ber_str(&errors, kind);
 	return isnan(e->stated_effective) ? "not offered" : ratio_str(e->stated_effective);
+}
+
+const char *end_concern_str(const struct cable_end *e, enum concern concern)
+{
+	u64 age = concern_age_ms(&e->log, concern);
+
+	if (!cable_log_has(&e->log, concern))
+		return NULL;
+	return strf("%s%s", concern_str(&e->log, concern),
+		    age < OLD_READING_MS ? "" : strf("; read %s ago", duration_str(age)));
 }
 
 const char *replaced_str(const struct cable_end *e)
@@ -142,7 +154,7 @@ static void print_concerns(const struct cable_end *e)
 
 	open_array("findings");
 	for (enum concern c = 0; c < NUM_CONCERNS; c++) {
-		const char *text = cable_log_has(&e->log, c) ? concern_str(&e->log, c) : NULL;
+		const char *text = end_concern_str(e, c);
 
 		if (!text)
 			continue;

@@ -14,6 +14,7 @@ static inline const char *lack_text(const struct cable_end *e)
 }
 
 const char *end_ber_str(const struct cable_end *e, enum ber_kind kind);	/* it must have bits */
+const char *end_concern_str(const struct cable_end *e, enum concern concern);	/* or NULL */
 /* Such as "replaced by (a time); it was MT1234"; or NULL. */
 const char *replaced_str(const struct cable_end *e);
 

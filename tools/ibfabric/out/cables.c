@@ -64,10 +64,8 @@ static const char *notes_str(const struct cable *c)
 	add_note(&notes, NULL, p->muted ? "muted" : NULL);
 	add_note(&notes, NULL, slow.cause ? slowness_str(p, &slow) : NULL);
 	for_each_end(e, c) {
-		for (enum concern k = 0; k < NUM_CONCERNS; k++) {
-			if (cable_log_has(&e->log, k))
-				add_note(&notes, e, concern_str(&e->log, k));
-		}
+		for (enum concern k = 0; k < NUM_CONCERNS; k++)
+			add_note(&notes, e, end_concern_str(e, k));
 		add_note(&notes, e, port_linked(p) ? NULL : e->status);
 		add_note(&notes, e, e->unread ? "not read" : NULL);
 		if (age_ms(e->log.replaced_ms) < REPAIR_NEWS_MS)
