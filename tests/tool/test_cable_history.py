@@ -230,6 +230,21 @@ def test_a_modules_memory_that_is_half_read_clears_no_finding(fabric, part):
     assert read(fabric) == []
 
 
+def ratios(text):
+    return {kind: float(value) for kind, value in re.findall(
+        r'^infiniband_port_bit_error_ratio.*kind="(\w+)"} (.*)', text, re.M)}
+
+
+@pytest.mark.parametrize("counted", [True, False])
+def test_effective_errors_that_are_not_counted_have_no_series(fabric, counted):
+    fabric.plant.firmware[fabric.topology["host1"]].counts_effective = counted
+    fabric.plant["host1"].ber["effective"] = 1e-10
+    fabric.plant["host1"].module.temperature = 90
+    read(fabric, status=1)
+    assert ratios(fabric.run("metrics").stdout) == pytest.approx(
+        {"raw": 1e-9, "symbol": 0} | ({"effective": 1e-10} if counted else {}), rel=0.01, abs=0)
+
+
 def test_each_finding_is_one_alert(fabric, tmp_path):
     fabric.plant["host2"].module.temperature = 90
     fabric.plant["host3"].module.rx[0] = -15

@@ -157,8 +157,10 @@ void cable_update_logs(struct cable *c)
 		e->unjudged = interrupted ? gain_of(e) : (struct bit_errors){};
 		if (interrupted)
 			cable_log_interrupt(&e->log);
-		if (e->total.bits)
-			cable_log_add_errors(&e->log, e->port, &e->total);
+		if (!e->total.bits)
+			continue;
+		cable_log_add_errors(&e->log, e->port, &e->total);
+		e->log.lacks_effective = e->stated_effective != 0;
 	}
 }
 

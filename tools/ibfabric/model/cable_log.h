@@ -21,6 +21,7 @@ struct cable_log {
 	u64 light_ms, heat_ms;				/* when that was */
 	u64 peer_guid, speed, last_change;		/* of the link, when @total was read */
 	u64 lanes;			/* the most that the link has used */
+	u64 lacks_effective;		/* the device has no counter of them */
 	struct bit_errors total;	/* since the device's counters were cleared */
 	/* Differences: the hour that is being filled, and the one before. */
 	struct bit_errors recent, previous;

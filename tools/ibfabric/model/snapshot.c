@@ -98,6 +98,7 @@ static const struct snapshot_column cable_cells[] = {
 	ARRAY(log_record, cable.rose_to, u64),
 	CELL(NUMBER, log_record, cable.light_ms),
 	CELL(NUMBER, log_record, cable.heat_ms),
+	CELL(FLAG, log_record, cable.lacks_effective),
 };
 
 static const struct snapshot_column excuse_cells[] = {

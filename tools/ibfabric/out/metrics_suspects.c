@@ -24,11 +24,15 @@ static void write_bounces(const struct selection *s, const struct fabric *f)
 
 static void write_ber(const struct port *port)
 {
-	struct bit_errors errors = cable_log_present(port->cable_log);
+	const struct cable_log *log = port->cable_log;
+	struct bit_errors errors = log->recent.bits ? cable_log_present(log) : log->rose_to;
 
-	for (enum ber_kind kind = 0; errors.bits && kind < NUM_BERS; kind++)
+	for (enum ber_kind kind = 0; errors.bits && kind < NUM_BERS; kind++) {
+		if (kind == BER_EFFECTIVE && log->lacks_effective)
+			continue;
 		sample_end_real(label_text(put_link_end(sample_begin(), port), "kind",
 					   ber_kind_name(kind)), ber_of(&errors, kind));
+	}
 }
 
 void metrics_suspects(const struct selection *s)

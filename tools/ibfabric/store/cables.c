@@ -24,7 +24,7 @@ static const size_t numbers[] = {
 	AT(replaced_ms), AT(peer_guid), AT(speed), AT(last_change),
 	WINDOW(total), WINDOW(recent), WINDOW(previous), WINDOW(best), WINDOW(burst),
 	AT(lanes), AT(burst_speed), WINDOW(rose_from), WINDOW(rose_to),
-	AT(light_ms), AT(heat_ms),
+	AT(light_ms), AT(heat_ms), AT(lacks_effective),
 };
 
 #define LEAST_NUMBERS	34
