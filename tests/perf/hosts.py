@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Questions about one host, of replayed netlink and of a snapshot, with no guest."""
 
+import contextlib
+import sqlite3
 import subprocess
 
 from bench import BenchError, fat_tree3
 from bench.designs import with_rails
+from tool.recorded import DAY, HOUR
 
 from .history import TICK, Busy
 from .host import BUILD, MB, Usage, typical
@@ -16,12 +19,27 @@ WHOLE = f"{HOST},"
 MAX_SHARE, MAX_SECONDS, MAX_MB = 0.2, 0.3, 100
 
 
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
 class Site(Busy):
     def __init__(self, pods: int, rails: int) -> None:
         super().__init__(with_rails(fat_tree3(pods, 64), rails))
         index = (self.directory / "index").read_bytes()
         self.live(2 * TICK)
         (self.directory / "index").write_bytes(index)
+        self.store_cables()
+
+    def store_cables(self) -> None:
+        """As 100 days of `cables` leave them: the total, then three hours, at a raw BER of 1e-8."""
+        windows = b"".join(varint(number) for ms in (100 * DAY, HOUR, HOUR, HOUR) for number in (
+            self.now, ms, ms * 425 * 10**6, ms * 4, 0, 0)) + bytes(6)
+        with contextlib.closing(sqlite3.connect(self.db)) as db, db:
+            db.executemany("INSERT INTO cable VALUES (?, ?, 0, ?, 'MT2400FT00000','','','', ?)", (
+                (port.node.guid, port.number, self.now,
+                 bytes(1) + varint(port.peer.node.guid) + bytes(2) + windows)
+                for port in self.cabled if port.peer))
 
     def output(self, *arguments: str) -> bytes:
         return subprocess.run([BUILD / "replay", *arguments], stdout=subprocess.PIPE, check=True,

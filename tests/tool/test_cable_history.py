@@ -245,6 +245,18 @@ def test_effective_errors_that_are_not_counted_have_no_series(fabric, counted):
         {"raw": 1e-9, "symbol": 0} | ({"effective": 1e-10} if counted else {}), rel=0.01, abs=0)
 
 
+def test_a_snapshot_has_the_readings_of_every_cable(fabric, tmp_path):
+    fabric.plant["host1"].module.temperature = 90
+    fabric.plant["host2"].ber["raw"] = 7e-8
+    read(fabric, status=1)
+    fabric.run("snapshot", "-o", file := str(tmp_path / "snapshot.json"))
+    page = fabric.run("report", "--html", "--from", file).stdout
+    assert set(re.findall(r"MT2400FT\d+", page)) == {f"MT2400FT{i:05}" for i in range(16)}
+    assert '"raw_ber":"7e-8"' in page
+    assert fabric.run("metrics", "--from", file).stdout == fabric.run("metrics").stdout
+    assert "temperature 90.0 C" in fabric.run("check", "host1", "--from", file, status=1).stdout
+
+
 def test_each_finding_is_one_alert(fabric, tmp_path):
     fabric.plant["host2"].module.temperature = 90
     fabric.plant["host3"].module.rx[0] = -15

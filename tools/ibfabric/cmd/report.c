@@ -76,24 +76,6 @@ static const char *misuse(int argc)
 	return NULL;
 }
 
-/* The verdict loads only the logs that hold a concern. */
-static void recall_cables(struct fabric *list)
-{
-	struct cables cables = cables_select(list, &(struct node_set){});
-
-	cables_recall(&cables);
-	for_each_cable(c, &cables) {
-		for_each_end(e, c) {
-			struct port *p = node_port(e->port->node, e->port->num);
-
-			if (e->log.read_ms && !p->cable_log)
-				p->cable_log = memcpy(xcalloc(1, sizeof(e->log)), &e->log,
-						      sizeof(e->log));
-		}
-	}
-	cables_free(&cables);
-}
-
 static bool has_history(struct fabric *list)
 {
 	for_each_fabric(f, list) {
@@ -131,8 +113,7 @@ static void write_page(void)
 		page.report = report_make(past, &(struct node_set){});
 	}
 	if (!load_opts.from) {
-		if (store_usable())
-			recall_cables(page.list);
+		cable_logs_merge_healthy(page.list);
 		store_close();
 	}
 

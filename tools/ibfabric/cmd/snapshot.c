@@ -4,6 +4,8 @@
 #include "model/snapshot.h"
 #include "out/snapshot.h"
 #include "source/load.h"
+#include "store/cables.h"
+#include "store/store.h"
 #include "util/outfile.h"
 
 static const char *output;
@@ -41,6 +43,9 @@ static int run(int argc __maybe_unused, char **argv __maybe_unused)
 
 	if (list->history.id || list->next)
 		add_gaps(list);
+	store_read();
+	cable_logs_merge_healthy(list);
+	store_close();
 	clock_stop(time_ms);
 	findings = check_fabrics(list, &(struct check_options){});
 	outfile_begin(output);

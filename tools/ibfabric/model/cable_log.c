@@ -180,6 +180,15 @@ bool cable_log_has(const struct cable_log *log, enum concern concern)
 	}
 }
 
+bool cable_log_has_any(const struct cable_log *log)
+{
+	for (enum concern concern = 0; concern < NUM_CONCERNS; concern++) {
+		if (cable_log_has(log, concern))
+			return true;
+	}
+	return false;
+}
+
 const char *concern_str(const struct cable_log *log, enum concern concern)
 {
 	struct bit_errors now = log->rose_to.bits ? log->rose_to : cable_log_present(log);

@@ -48,6 +48,7 @@ void cable_log_add_errors(struct cable_log *log, const struct port *p,
 /* The latest differences, of an hour or more if there are so many; or empty. */
 struct bit_errors cable_log_present(const struct cable_log *log);
 bool cable_log_has(const struct cable_log *log, enum concern concern);
+bool cable_log_has_any(const struct cable_log *log);
 const char *concern_str(const struct cable_log *log, enum concern concern);
 u64 concern_age_ms(const struct cable_log *log, enum concern concern);	/* of its reading */
 const char *concern_name(enum concern concern);		/* its kind of finding */

@@ -46,7 +46,8 @@ void metrics_suspects(const struct selection *s)
 	family("port_bit_error_ratio", "Of a cable with a finding, between its last readings.");
 	for (int kind = 0; kind < 2; kind++) {
 		STAILQ_FOREACH(r, &s->ports[kind], next_port) {
-			if (r->port->cable_log && port_linked(r->port))
+			if (r->port->cable_log && cable_log_has_any(r->port->cable_log) &&
+			    port_linked(r->port))
 				write_ber(r->port);
 		}
 	}

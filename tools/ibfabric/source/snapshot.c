@@ -426,6 +426,29 @@ struct log_reader {
 	enum table_id table;
 };
 
+/*
+ * Parsing a row for every cable would be most of the cost of a question about one host.
+ * Only a row that begins as ours do is recognised; any other is parsed.
+ */
+static bool is_of_absent_port(struct snapshot *s, const struct log_reader *r)
+{
+	const struct snapshot_column *own = snapshot_table(r->table)->columns;
+	const struct heading *h = &s->headings[r->table];
+	const char *at = s->walk.at + strspn(s->walk.at, "\n ");
+	unsigned long num;
+	char *end;
+	u64 guid;
+
+	if (h->count < 2 || h->columns[0] != &own[0] || h->columns[1] != &own[1] ||
+	    strncmp(at, "[\"0x", 4))
+		return false;
+	guid = strtoull(at + 2, &end, 16);
+	if (strncmp(end, "\",", 2))
+		return false;
+	num = strtoul(end + 2, &end, 10);
+	return *end == ',' && num <= MAX_PORT && !fabric_port(r->fabric, guid, num);
+}
+
 static bool add_log(struct snapshot *s, void *data)
 {
 	const struct log_reader *r = data;
@@ -433,6 +456,8 @@ static bool add_log(struct snapshot *s, void *data)
 	struct node *n;
 	struct port *p;
 
+	if (is_of_absent_port(s, r))
+		return walk_skip(&s->walk);
 	if (!read_row(s, r->table, &row))
 		return false;
 	n = fabric_node(r->fabric, row.guid);

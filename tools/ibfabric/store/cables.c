@@ -55,10 +55,8 @@ static void take_row(struct cable_log *log, const struct port *p, sqlite3_stmt *
 		cable_log_forget(log);
 }
 
-void cable_logs_merge(struct fabric *list)
+static void merge_rows(struct fabric *list, sqlite3_stmt *q)
 {
-	sqlite3_stmt *q = store_query("SELECT " COLUMNS " FROM cable WHERE concern = 1");
-
 	while (store_row(q)) {
 		for_each_fabric(f, list) {
 			struct port *p = fabric_port(f, store_u64(q, 0), store_u64(q, 1));
@@ -69,6 +67,17 @@ void cable_logs_merge(struct fabric *list)
 			take_row(p->cable_log, p, q);
 		}
 	}
+}
+
+void cable_logs_merge(struct fabric *list)
+{
+	merge_rows(list, store_query("SELECT " COLUMNS " FROM cable WHERE concern = 1"));
+}
+
+void cable_logs_merge_healthy(struct fabric *list)
+{
+	if (store_usable())
+		merge_rows(list, store_query("SELECT " COLUMNS " FROM cable WHERE concern = 0"));
 }
 
 void cables_recall(struct cables *all)
@@ -90,15 +99,12 @@ void cables_recall(struct cables *all)
 static void save_log(const struct port *p, struct cable_log *log)
 {
 	struct blob blob = {};
-	bool concern = false;
 	sqlite3_stmt *q;
 
-	for (enum concern c = 0; c < NUM_CONCERNS; c++)
-		concern |= cable_log_has(log, c);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		blob_put(&blob, *number_at(log, i));
 	q = store_query("REPLACE INTO cable (concern, " COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?)",
-			concern, p->node->guid, p->num, log->read_ms);
+			cable_log_has_any(log), p->node->guid, p->num, log->read_ms);
 	store_bind_text(q, 5, log->serial);
 	store_bind_text(q, 6, log->old_serial);
 	store_bind_text(q, 7, log->light);

@@ -7,6 +7,8 @@
 
 /* Gives the ports of @list the logs that hold a concern. After the excuses are merged. */
 void cable_logs_merge(struct fabric *list);
+/* The others, which no verdict needs. */
+void cable_logs_merge_healthy(struct fabric *list);
 /* Gives each end its stored log, with the present readings added. */
 void cables_recall(struct cables *all);
 /* Likewise, and stores the result. */
