@@ -270,3 +270,19 @@ spine1 not offered not offered not offered not offered
             if group["usual"]] == [["host2 mlx5_0"]]
     assert answer["switches"][0]["uptime_s"] is None and "umad" in answer["error"]
     assert fabric.ask("firmware", "host*")["complete"]
+
+
+def test_firmware_of_some_nodes_is_held_against_all(fabric):
+    def versions(*names):
+        return [(group["fw_ver"], group["usual"], group["count"], group.get("reachable"))
+                for group in fabric.ask("firmware", *names)["versions"]]
+
+    for i in range(4):
+        fabric.nodes[f"host{i}"].update(BOARD_ID=b"MT_1", FW_VER=b"28.40" if i == 1 else b"28.39")
+    assert versions("host1") == [("28.40", "28.39", 1, True)]
+    assert versions("host[1-2]") == [("28.39", None, 1, True), ("28.40", "28.39", 1, True)]
+    fabric.kill("host1")
+    assert versions("host1") == [("28.40", "28.39", 1, False)]
+    assert "lost; most have 28.39: host1 mlx5_0" in fabric.run("firmware", "host1").stdout
+    assert versions("host[0-3]") == [("28.39", None, 3, True), ("28.40", "28.39", 1, False)]
+    assert "28.40" not in fabric.run("firmware").stdout

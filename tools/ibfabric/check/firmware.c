@@ -7,7 +7,7 @@ void check_firmware(struct check *c)
 {
 	struct group group = GROUP(SEV_OK, "mixed_firmware", "node",
 				   "with other firmware than is usual for the board");
-	struct firmware_groups all = firmware_group(&c->nodes);
+	struct firmware_groups all = firmware_group(&c->nodes, NULL);
 
 	for (size_t i = 0; i < all.count; i++) {
 		const struct firmware_group *odd = &all.list[i];

@@ -18,7 +18,8 @@ static int run(int argc, char **argv)
 {
 	struct fabric *list = fabrics_load(LOAD_PORTS);
 	struct node_set set = argc ? nodes_select(list, argc, argv, TAKE_ALL) : nodes_sorted(list);
-	struct firmware_groups groups = firmware_group(&set);
+	struct node_set all = nodes_sorted(list);
+	struct firmware_groups groups = firmware_group(&all, argc ? &set : NULL);
 	size_t count = 0, num_lives = 0;
 	struct vitals *switches = NULL;
 	struct live *lives = NULL;
@@ -39,6 +40,7 @@ static int run(int argc, char **argv)
 	free(lives);
 	free(switches);
 	firmware_groups_free(&groups);
+	node_set_free(&all);
 	node_set_free(&set);
 	fabrics_free(list);
 	return status;

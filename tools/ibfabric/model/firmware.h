@@ -13,13 +13,16 @@ struct firmware_group {
 };
 
 struct firmware_groups {
-	struct firmware_group *list;	/* by PSID, then the largest first */
+	struct firmware_group *list;	/* by PSID, then the usual one first */
 	size_t count;
 	struct node **nodes;
 };
 
-/* Of the reachable nodes of @set. */
-struct firmware_groups firmware_group(const struct node_set *set);
+/*
+ * The reachable nodes of @all say what is usual. The groups are of them; or of @named,
+ * unless that is NULL, with its lost nodes in groups of their own.
+ */
+struct firmware_groups firmware_group(const struct node_set *all, const struct node_set *named);
 void firmware_groups_free(struct firmware_groups *groups);
 
 #endif

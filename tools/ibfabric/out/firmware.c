@@ -9,28 +9,31 @@
 
 #define MAX_NAMES 8
 
-static void print_own(const char *key, const char *column, const char *raw)
+static void print_own(const char *key, const char *column, const char *raw, bool reachable)
 {
 	print_str(key, column, *raw ? clean_str(raw) : NULL);
 	if (!*raw)
-		print_cell(column, "not offered");
+		print_cell(column, reachable ? "not offered" : "not read");
 }
 
 static void print_versions(const struct node *n)
 {
-	print_own("board_id", "PSID", n->board_id);
-	print_own("fw_ver", "VERSION", n->fw_ver);
+	print_own("board_id", "PSID", n->board_id, n->reachable);
+	print_own("fw_ver", "VERSION", n->fw_ver, n->reachable);
 }
 
 static void print_group(const struct firmware_group *g, bool all_names)
 {
-	size_t names = all_names ? g->count : g->usual ? MIN(g->count, MAX_NAMES) : 0;
+	bool lost = !g->nodes[0]->reachable;
+	size_t names = all_names ? g->count : g->usual || lost ? MIN(g->count, MAX_NAMES) : 0;
 
 	row_begin();
 	print_versions(g->nodes[0]);
 	if (*g->nodes[0]->board_id)
 		print_cell("TYPE", node_type_name(g->nodes[0]->type));
 	print_u64("count", "NODES", g->count);
+	print_bool("reachable", !lost);
+	print_cell("NOTE", !lost ? NULL : g->usual ? "lost; " : "lost: ");
 	print_str("usual", NULL, g->usual ? clean_str(g->usual) : NULL);
 	print_cell("NOTE", g->usual ? strf("most have %s: ", clean_str(g->usual)) : NULL);
 	open_array("nodes");
