@@ -51,6 +51,29 @@ def test_a_mute_and_a_ports_setting_are_told_with_the_label(fabric):
     fabric.record()
     assert "U1:19 (panel 10/1) until" in fabric.run("mute", "leaf:10/1", "--for", "1h").stdout
     assert " 19 (10/1) " in fabric.run("mute").stdout
+    assert [mute["panel"] for mute in fabric.ask("mute")["mutes"]] == ["10/1"]
+
+
+def test_an_event_has_the_label(fabric):
+    fabric.flap("host20")
+    event = fabric.ask("events")["events"][-1]
+    assert (event["node"]["panel"], event["peer"]["panel"]) == ("10/2", None)
+
+
+def test_a_table_and_the_end_of_a_route_have_the_label(fabric):
+    """The switch sends every LID to port 7, which is down."""
+    def answer(request):
+        if request.attribute != wire.NODE_INFO:
+            request.reply = wire.empty_reply(request.mad)
+        if request.attribute == wire.SWITCH_INFO:
+            request.reply[wire.DATA + 1] = request.reply[wire.DATA + 7] = 63
+        if request.attribute == 0x19:
+            request.reply[wire.DATA:wire.DATA + 64] = [7] * 64
+
+    fabric.hook = answer
+    assert {entry["panel"] for entry in fabric.ask("tables", "leaf")["unicast"]} == {"4/1"}
+    stop = fabric.ask("route", "host19", "host20", status=1)["routes"][0]["stop"]
+    assert (stop["port"], stop["panel"]) == (7, "4/1")
 
 
 def test_no_cell_of_a_table_has_a_switchs_whole_description(fabric):
@@ -78,3 +101,6 @@ def test_a_multicast_tree_has_the_labels(fabric):
     fabric.hook = answer
     assert "- [19 (panel 10/1)] host19" in fabric.run("mcast", "0xc000").stdout
     assert 'label="20 (panel 10/2)"' in fabric.run("mcast", "0xc000", "--dot").stdout
+    [root] = fabric.ask("mcast", "0xc000")["roots"]
+    assert [(child["parent_panel"], child["panel"]) for child in root["children"]] == [
+        ("10/1", None), ("10/2", None)]

@@ -104,7 +104,7 @@ static void print_events(int argc, char **argv)
 		die("--follow has no end, so it cannot be used with --until");
 	if (argc)
 		named = fabrics_load(LOAD_PORTS | LOAD_FORGOTTEN);
-	else if (!json_output)
+	else
 		named = fabrics_load(LOAD_PORTS | LOAD_STARTING | LOAD_LIVE_ONLY);
 	set = nodes_select(named, argc, argv, TAKE_ALL);
 	if (follow) {

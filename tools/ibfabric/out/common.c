@@ -56,6 +56,11 @@ void print_port_members(const char *column, const struct port *p)
 	print_right_of(NULL);
 }
 
+void print_panel_label(const char *key, const struct port *p)
+{
+	print_str(key, NULL, p ? panel_label_str(p) : NULL);
+}
+
 void print_port(const char *key, const char *column, const struct port *p)
 {
 	if (!p) {

@@ -20,6 +20,8 @@ void print_node(const char *key, const char *column, const struct node *n);
  * @column, and fills the first PORT, LID and PLACE to the right of that.
  */
 void print_port_members(const char *column, const struct port *p);
+/* For JSON only, beside a bare number: the front-panel label of that port. */
+void print_panel_label(const char *key, const struct port *p);
 void print_port(const char *key, const char *column, const struct port *p);
 /* The member peer and the column PEER; the text has @absent if @p has none. */
 void print_peer(const struct port *p, const char *absent);

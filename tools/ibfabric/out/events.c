@@ -39,7 +39,17 @@ static const char *detail_str(const struct event *e)
 	}
 }
 
-static void print_end_node(const char *key, u64 guid, const char *desc, u8 type, u8 port)
+static const struct port *known_port(struct fabric *known, u64 guid, u8 port)
+{
+	const struct port *p = NULL;
+
+	for_each_fabric(f, known)
+		p = p ?: fabric_port(f, guid, port);
+	return p;
+}
+
+static void print_end_node(const char *key, struct fabric *known, u64 guid, const char *desc,
+			   u8 type, u8 port)
 {
 	if (!guid) {
 		print_null(key);
@@ -50,16 +60,13 @@ static void print_end_node(const char *key, u64 guid, const char *desc, u8 type,
 	print_name(key, type, short_lived(node_name_new(guid, desc)));
 	print_str("type", NULL, node_type_name(type));
 	print_nonzero("port", NULL, port);
+	print_panel_label("panel", known_port(known, guid, port));
 	close_object();
 }
 
 static const char *number_str(struct fabric *known, u64 guid, u8 port)
 {
-	const struct port *p = NULL;
-
-	for_each_fabric(f, known)
-		p = p ?: fabric_port(f, guid, port);
-	return strf(":%u%s", port, panel_suffix_str(p));
+	return strf(":%u%s", port, panel_suffix_str(known_port(known, guid, port)));
 }
 
 static void print_link(const struct event *e, struct fabric *known)
@@ -93,8 +100,8 @@ void print_event(const struct event *e, struct fabric *known, bool several_fabri
 	print_u64("nodes_lost", NULL, e->nodes_lost);
 	print_bool("held_back", e->held_back);
 	print_bool("inferred", !e->seq);
-	print_end_node("node", e->node_guid, e->node_desc, e->node_type, e->port);
-	print_end_node("peer", e->peer_guid, e->peer_desc, e->peer_type, e->peer_port);
+	print_end_node("node", known, e->node_guid, e->node_desc, e->node_type, e->port);
+	print_end_node("peer", known, e->peer_guid, e->peer_desc, e->peer_type, e->peer_port);
 	if (kind->about == ABOUT_LINK)
 		print_link(e, known);
 	if (e->type == IB_FABRIC_EVENT_LINK_DOWN)

@@ -46,6 +46,7 @@ static enum colour print_exit(const struct fdb *t, unsigned int num, const struc
 	const char *label = p ? panel_label_str(p) : NULL;
 
 	print_known("port", "PORT", has, num);
+	print_str("panel", NULL, label);
 	if (!has)
 		print_cell("PORT", "-");
 	else if (label)

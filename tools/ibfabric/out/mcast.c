@@ -104,8 +104,10 @@ static void print_branch(const struct branch *b, bool *goes_on)
 	print_text("%s\n", text);
 	print_str("kind", NULL, branch_kind_name(b->kind));
 	print_known("parent_port", NULL, b->via, b->via ? b->via->num : 0);
+	print_panel_label("parent_panel", b->via);
 	print_node("node", NULL, b->node);
 	print_known("port", NULL, entry, entry ? entry->num : 0);
+	print_panel_label("panel", entry);
 	print_fault_names(NULL, b->faults);
 	if (b->kind == BRANCH_SWITCH)
 		print_bool("read", !b->unread);

@@ -28,6 +28,7 @@ static void print_row(const struct node *n, const struct excuse *e)
 	print_str("fabric", "FABRIC", n->fabric->name);
 	print_node("node", "NODE", n);
 	print_nonzero("port", "PORT", e->port);
+	print_str("panel", NULL, label);
 	print_cell("PORT", label ? strf(" (%s)", label) : NULL);
 	print_u64("since", NULL, e->period.from_ms / 1000);
 	print_number("until", "UNTIL", until, "%s (in %s)", time_str(until),

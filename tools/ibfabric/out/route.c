@@ -73,6 +73,7 @@ static void print_stop(const struct stop *stop)
 	open_object("stop");
 	print_node_members(stop->node);
 	print_nonzero("port", NULL, stop->port);
+	print_panel_label("panel", node_port(stop->node, stop->port));
 	print_str("text", NULL, stop_str(stop));
 	close_object();
 }
