@@ -15,23 +15,27 @@
 #define KEEP_MS		(365 * DAY_MS)
 #define COLUMNS		"guid, num, read_ms, serial, old_serial, light, heat, data"
 #define AT(member)	offsetof(struct cable_log, member)
-#define WINDOW(member)	AT(member.to_ms), AT(member.span_ms), AT(member.bits), \
-			AT(member.errors[BER_RAW]), AT(member.errors[BER_EFFECTIVE]), \
-			AT(member.errors[BER_SYMBOL])
+#define WINDOW		(sizeof(struct bit_errors) / sizeof(u64))
 
-/* What the blob holds. Add only at the end: an older one stops short, after LEAST_NUMBERS. */
-static const size_t numbers[] = {
-	AT(replaced_ms), AT(peer_guid), AT(speed), AT(last_change),
-	WINDOW(total), WINDOW(recent), WINDOW(previous), WINDOW(best), WINDOW(burst),
-	AT(lanes), AT(burst_speed), WINDOW(rose_from), WINDOW(rose_to),
-	AT(light_ms), AT(heat_ms), AT(lacks_effective),
+static_assert(WINDOW == 6, "the stored form has changed");
+
+/* What the blob holds. Add only at the end: an older one stops short, after LEAST_RUNS. */
+static const struct run {
+	size_t offset, count;
+} runs[] = {
+	{ AT(replaced_ms), 1 }, { AT(peer_guid), 1 }, { AT(speed), 1 }, { AT(last_change), 1 },
+	{ AT(total), WINDOW }, { AT(recent), WINDOW }, { AT(previous), WINDOW },
+	{ AT(best), WINDOW }, { AT(burst), WINDOW },
+	{ AT(lanes), 1 }, { AT(burst_speed), 1 }, { AT(rose_from), WINDOW },
+	{ AT(rose_to), WINDOW }, { AT(light_ms), 1 }, { AT(heat_ms), 1 },
+	{ AT(lacks_effective), 1 },
 };
 
-#define LEAST_NUMBERS	34
+#define LEAST_RUNS	9
 
-static u64 *number_at(struct cable_log *log, size_t i)
+static u64 *run_at(struct cable_log *log, size_t i)
 {
-	return (u64 *)((char *)log + numbers[i]);
+	return (u64 *)((char *)log + runs[i].offset);
 }
 
 static void take_text(char *text, size_t size, sqlite3_stmt *q, int column)
@@ -49,8 +53,10 @@ static void take_row(struct cable_log *log, const struct port *p, sqlite3_stmt *
 	take_text(log->old_serial, sizeof(log->old_serial), q, 4);
 	take_text(log->light, sizeof(log->light), q, 5);
 	take_text(log->heat, sizeof(log->heat), q, 6);
-	for (size_t i = 0; i < ARRAY_SIZE(numbers) && (i < LEAST_NUMBERS || cursor_more(&c)); i++)
-		*number_at(log, i) = cursor_get(&c, UINT64_MAX);
+	for (size_t i = 0; i < ARRAY_SIZE(runs) && (i < LEAST_RUNS || cursor_more(&c)); i++) {
+		for (size_t j = 0; j < runs[i].count; j++)
+			run_at(log, i)[j] = cursor_get(&c, UINT64_MAX);
+	}
 	if (port_acked_ms(p) >= log->read_ms)
 		cable_log_forget(log);
 }
@@ -101,8 +107,10 @@ static void save_log(const struct port *p, struct cable_log *log)
 	struct blob blob = {};
 	sqlite3_stmt *q;
 
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		blob_put(&blob, *number_at(log, i));
+	for (size_t i = 0; i < ARRAY_SIZE(runs); i++) {
+		for (size_t j = 0; j < runs[i].count; j++)
+			blob_put(&blob, run_at(log, i)[j]);
+	}
 	q = store_query("REPLACE INTO cable (concern, " COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?)",
 			cable_log_has_any(log), p->node->guid, p->num, log->read_ms);
 	store_bind_text(q, 5, log->serial);
