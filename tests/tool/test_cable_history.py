@@ -123,6 +123,36 @@ def test_a_cable_decays_is_named_and_is_replaced(fabric):
     assert f"it was {old}" in fabric.run("cables").stdout
 
 
+@pytest.mark.parametrize("cause", [
+    lambda f: f.flap("host1"), lambda f: f.plant["leaf0:2"].clear(),
+    lambda f: f.run("mute", "host1", "--for", "5m"),
+    lambda f: f.link("host1", SPEED="SPEED_HDR")], ids=["flap", "cleared", "mute", "slower"])
+def test_only_a_clean_interval_ends_a_finding_of_errors(fabric, cause):
+    read(fabric)
+    fabric.plant["host1"].ber["raw"] = 1e-5
+    assert read(fabric, status=1, symbol_errors=99) == ["cable_ber", "cable_worsening"]
+    fabric.plant["host1"].ber["raw"] = 1e-9
+    cause(fabric)
+    assert read(fabric, DAY, status=1) == ["cable_ber", "cable_worsening"]
+    findings = fabric.findings(1)
+    assert "above the limit of 1e-15" in findings["cable_ber"][0]
+    assert "raw BER rose to 1e-5, from 1e-9 at" in findings["cable_worsening"][0]
+    assert read(fabric) == []
+
+
+def test_a_cable_that_flaps_in_every_interval_is_ranked_by_the_last(fabric):
+    fabric.plant["host2"].ber["raw"] = 5e-7
+    read(fabric, 1000 * HOUR)
+    fabric.plant["host1"].ber["raw"] = 1e-5
+    for _ in range(3):
+        fabric.wait(HOUR)
+        fabric.flap("host1")
+        first = fabric.ask("cables")["cables"][0]["peer"]
+        assert (first["name"], first["ber"]["raw"]) == ("host1 mlx5_0", 1e-5)
+        fabric.record()
+    assert list(fabric.findings(1)) == ["link_flapping"]
+
+
 def test_a_finding_stands_until_a_reading_or_an_ack_clears_it(fabric):
     fabric.plant["host1"].module.temperature = 90
     assert read(fabric, status=1) == ["cable_heat"]
@@ -137,6 +167,41 @@ def test_a_finding_stands_until_a_reading_or_an_ack_clears_it(fabric):
     assert read(fabric, 1000) == []
     fabric.plant["host1"].module.temperature = 60
     assert read(fabric) == []
+
+
+@pytest.mark.parametrize("rx", [[1, 1, 1, -30], [1, 1, -30, -30]])
+def test_dead_lanes_are_found_after_the_link_has_given_them_up(fabric, rx):
+    fabric.plant["leaf0:2"].module.rx = rx
+    assert read(fabric, status=1) == ["cable_light"]
+    fabric.set_width("host1", "2X")
+    assert read(fabric, status=1) == read(fabric, status=1) == ["cable_light"]
+    assert fabric.cable("leaf0:2", status=1)["node"]["rx_power_dbm"]["values"] == rx
+
+
+@pytest.mark.parametrize("lacks, fresh, stale", [
+    ("PDDR", "cable_worsening", ["cable_light", "cable_heat"]),
+    ("PPCNT", "cable_heat", ["cable_worsening"])])
+def test_each_finding_has_the_age_of_its_own_reading(fabric, lacks, fresh, stale):
+    read(fabric)
+    cage = fabric.plant["host1"]
+    cage.ber["raw"], cage.module.temperature, cage.module.rx[0] = 1e-5, 90, -20
+    read(fabric, status=1)
+    fabric.plant.firmware[fabric.topology["host1"]].lacks = lacks,
+    read(fabric, 5 * HOUR, status=1)
+    findings = fabric.findings(1)
+    assert findings[fresh][0].endswith("; read 0 ms ago")
+    assert all("; read 5 h" in findings[kind][0] for kind in stale)
+    assert [found["kind"] for found in fabric.cable("host1", status=1)["node"]["findings"]
+            if "; read 5 h" in found["text"]] == stale
+
+
+def test_a_link_that_is_down_clears_no_finding_of_light(fabric):
+    fabric.plant["leaf0:2"].module.rx[3] = -30
+    read(fabric, status=1)
+    fabric.pull("host1")
+    assert read(fabric, status=1) == []
+    fabric.plug("host1")
+    assert "on lane 4" in fabric.findings(1)["cable_light"][0]
 
 
 def test_a_reading_that_is_discarded_clears_no_finding(fabric):
@@ -163,6 +228,33 @@ def test_a_modules_memory_that_is_half_read_clears_no_finding(fabric, part):
     assert read(fabric, status=1) == ["cable_heat"]
     fabric.hook = lambda request: None
     assert read(fabric) == []
+
+
+def ratios(text):
+    return {kind: float(value) for kind, value in re.findall(
+        r'^infiniband_port_bit_error_ratio.*kind="(\w+)"} (.*)', text, re.M)}
+
+
+@pytest.mark.parametrize("counted", [True, False])
+def test_effective_errors_that_are_not_counted_have_no_series(fabric, counted):
+    fabric.plant.firmware[fabric.topology["host1"]].counts_effective = counted
+    fabric.plant["host1"].ber["effective"] = 1e-10
+    fabric.plant["host1"].module.temperature = 90
+    read(fabric, status=1)
+    assert ratios(fabric.run("metrics").stdout) == pytest.approx(
+        {"raw": 1e-9, "symbol": 0} | ({"effective": 1e-10} if counted else {}), rel=0.01, abs=0)
+
+
+def test_a_snapshot_has_the_readings_of_every_cable(fabric, tmp_path):
+    fabric.plant["host1"].module.temperature = 90
+    fabric.plant["host2"].ber["raw"] = 7e-8
+    read(fabric, status=1)
+    fabric.run("snapshot", "-o", file := str(tmp_path / "snapshot.json"))
+    page = fabric.run("report", "--html", "--from", file).stdout
+    assert set(re.findall(r"MT2400FT\d+", page)) == {f"MT2400FT{i:05}" for i in range(16)}
+    assert '"raw_ber":"7e-8"' in page
+    assert fabric.run("metrics", "--from", file).stdout == fabric.run("metrics").stdout
+    assert "temperature 90.0 C" in fabric.run("check", "host1", "--from", file, status=1).stdout
 
 
 def test_each_finding_is_one_alert(fabric, tmp_path):

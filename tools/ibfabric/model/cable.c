@@ -102,6 +102,41 @@ void cables_discard_changed(struct cables *all, struct fabric *now)
 	}
 }
 
+bool may_have_half_a_cable(const struct port *p)
+{
+	struct rate rate = link_rate(p);
+
+	return port_linked(p) && rate.width <= IB_FABRIC_WIDTH_2X &&
+	       (rate.speed == IB_FABRIC_SPEED_HDR || rate.speed == IB_FABRIC_SPEED_NDR);
+}
+
+static void drop_dark_half(struct gauge *g)
+{
+	if (g->count == 4 && fmax(g->value[2], g->value[3]) <= LEAST_LIVE_DBM)
+		g->count = 2;
+}
+
+/* A half that is dark is no fault, unless this link has been seen to use it. */
+static void drop_unused_lanes(struct cable_end *e)
+{
+	if (!may_have_half_a_cable(e->port) ||
+	    (e->log.peer_guid == e->port->peer_guid && e->log.lanes > 2))
+		return;
+	drop_dark_half(&e->module.rx);
+	drop_dark_half(&e->module.tx);
+}
+
+/* Since the last reading, if the counters have run on; or empty. */
+static struct bit_errors gain_of(const struct cable_end *e)
+{
+	struct bit_errors gain;
+
+	if (e->total.bits && e->log.total.bits && e->log.peer_guid == e->port->peer_guid &&
+	    bit_errors_gain(&e->log.total, &e->total, &gain))
+		return gain;
+	return (struct bit_errors){};
+}
+
 /* What one end knows of a repair or a reset holds for the other too. */
 void cable_update_logs(struct cable *c)
 {
@@ -109,24 +144,30 @@ void cable_update_logs(struct cable *c)
 
 	for_each_end(e, c) {
 		if (e->has_module)
-			replaced |= cable_log_add_module(&e->log, e->port, &e->module, !e->unread);
+			replaced |= cable_log_add_serial(&e->log, e->module.serial);
 		if (e->total.bits)
 			interrupted |= !cable_log_continues(&e->log, e->port, &e->total);
 	}
 	for_each_end(e, c) {
 		if (replaced)
 			cable_log_forget(&e->log);
-		if (replaced && e->has_module)
-			cable_log_add_module(&e->log, e->port, &e->module, !e->unread);
+		drop_unused_lanes(e);
+		if (e->has_module)
+			cable_log_add_module(&e->log, e->port, &e->module);
+		e->unjudged = interrupted ? gain_of(e) : (struct bit_errors){};
 		if (interrupted)
 			cable_log_interrupt(&e->log);
-		if (e->total.bits)
-			cable_log_add_errors(&e->log, e->port, &e->total);
+		if (!e->total.bits)
+			continue;
+		cable_log_add_errors(&e->log, e->port, &e->total);
+		e->log.lacks_effective = e->stated_effective != 0;
 	}
 }
 
 struct bit_errors cable_end_errors(const struct cable_end *e)
 {
+	if (e->unjudged.bits)
+		return e->unjudged;
 	return e->total.bits && e->log.recent.bits ? cable_log_present(&e->log) : e->total;
 }
 
@@ -173,12 +214,14 @@ const char *cable_fec_str(const struct cable *c)
 	return mode;
 }
 
-/* Links that fell, then those that work, then spare cables. */
+/* Links that fell, then degraded ones, then those that work, then spare cables. */
 static int state_rank(const struct cable *c)
 {
 	const struct port *p = c->end[0].port;
 
-	return port_linked(p) ? 1 : c->end[1].port || port_up(p) ? 0 : 2;
+	if (port_linked(p))
+		return link_slowness(p).cause == SLOW_DEGRADED ? 1 : 2;
+	return c->end[1].port || port_up(p) ? 0 : 3;
 }
 
 static int higher_ber(const struct cable *a, const struct cable *b, enum ber_kind kind)

@@ -64,10 +64,8 @@ static const char *notes_str(const struct cable *c)
 	add_note(&notes, NULL, p->muted ? "muted" : NULL);
 	add_note(&notes, NULL, slow.cause ? slowness_str(p, &slow) : NULL);
 	for_each_end(e, c) {
-		for (enum concern k = 0; k < NUM_CONCERNS; k++) {
-			if (cable_log_has(&e->log, k))
-				add_note(&notes, e, concern_str(&e->log, k));
-		}
+		for (enum concern k = 0; k < NUM_CONCERNS; k++)
+			add_note(&notes, e, end_concern_str(e, k));
 		add_note(&notes, e, port_linked(p) ? NULL : e->status);
 		add_note(&notes, e, e->unread ? "not read" : NULL);
 		if (age_ms(e->log.replaced_ms) < REPAIR_NEWS_MS)
@@ -133,7 +131,8 @@ static void print_row(const struct cable *c)
 	print_cell("ERRORS", figure_str(fmax(errors + far_errors, fmax(errors, far_errors)), 0));
 	print_cell("OUTAGES", strf("%u", link_down_count(p)));
 	print_cell("NOTE", notes_str(c));
-	row_end(cable_at_fault(c) || link_broken(p) ? RED : worsening ? YELLOW : PLAIN);
+	row_end(cable_at_fault(c) || link_broken(p) ? RED :
+		worsening || link_slowness(p).cause == SLOW_DEGRADED ? YELLOW : PLAIN);
 }
 
 void print_cable_table(const struct cables *all)

@@ -15,22 +15,27 @@
 #define KEEP_MS		(365 * DAY_MS)
 #define COLUMNS		"guid, num, read_ms, serial, old_serial, light, heat, data"
 #define AT(member)	offsetof(struct cable_log, member)
+#define WINDOW		(sizeof(struct bit_errors) / sizeof(u64))
 
-/* What the blob holds, in this order: some numbers, then each struct bit_errors. */
-static const size_t numbers[] = { AT(replaced_ms), AT(peer_guid), AT(speed), AT(last_change) };
-static const size_t windows[] = { AT(total), AT(recent), AT(previous), AT(best), AT(burst) };
+static_assert(WINDOW == 6, "the stored form has changed");
 
-#define WINDOW_NUMBERS	(sizeof(struct bit_errors) / sizeof(u64))
-#define NUM_NUMBERS	(ARRAY_SIZE(numbers) + ARRAY_SIZE(windows) * WINDOW_NUMBERS)
+/* What the blob holds. Add only at the end: an older one stops short, after LEAST_RUNS. */
+static const struct run {
+	size_t offset, count;
+} runs[] = {
+	{ AT(replaced_ms), 1 }, { AT(peer_guid), 1 }, { AT(speed), 1 }, { AT(last_change), 1 },
+	{ AT(total), WINDOW }, { AT(recent), WINDOW }, { AT(previous), WINDOW },
+	{ AT(best), WINDOW }, { AT(burst), WINDOW },
+	{ AT(lanes), 1 }, { AT(burst_speed), 1 }, { AT(rose_from), WINDOW },
+	{ AT(rose_to), WINDOW }, { AT(light_ms), 1 }, { AT(heat_ms), 1 },
+	{ AT(lacks_effective), 1 },
+};
 
-static_assert(WINDOW_NUMBERS == 6, "the stored form has changed");
+#define LEAST_RUNS	9
 
-static u64 *number_at(struct cable_log *log, size_t i)
+static u64 *run_at(struct cable_log *log, size_t i)
 {
-	if (i < ARRAY_SIZE(numbers))
-		return (u64 *)((char *)log + numbers[i]);
-	i -= ARRAY_SIZE(numbers);
-	return (u64 *)((char *)log + windows[i / WINDOW_NUMBERS]) + i % WINDOW_NUMBERS;
+	return (u64 *)((char *)log + runs[i].offset);
 }
 
 static void take_text(char *text, size_t size, sqlite3_stmt *q, int column)
@@ -48,16 +53,16 @@ static void take_row(struct cable_log *log, const struct port *p, sqlite3_stmt *
 	take_text(log->old_serial, sizeof(log->old_serial), q, 4);
 	take_text(log->light, sizeof(log->light), q, 5);
 	take_text(log->heat, sizeof(log->heat), q, 6);
-	for (size_t i = 0; i < NUM_NUMBERS; i++)
-		*number_at(log, i) = cursor_get(&c, UINT64_MAX);
+	for (size_t i = 0; i < ARRAY_SIZE(runs) && (i < LEAST_RUNS || cursor_more(&c)); i++) {
+		for (size_t j = 0; j < runs[i].count; j++)
+			run_at(log, i)[j] = cursor_get(&c, UINT64_MAX);
+	}
 	if (port_acked_ms(p) >= log->read_ms)
 		cable_log_forget(log);
 }
 
-void cable_logs_merge(struct fabric *list)
+static void merge_rows(struct fabric *list, sqlite3_stmt *q)
 {
-	sqlite3_stmt *q = store_query("SELECT " COLUMNS " FROM cable WHERE concern = 1");
-
 	while (store_row(q)) {
 		for_each_fabric(f, list) {
 			struct port *p = fabric_port(f, store_u64(q, 0), store_u64(q, 1));
@@ -68,6 +73,17 @@ void cable_logs_merge(struct fabric *list)
 			take_row(p->cable_log, p, q);
 		}
 	}
+}
+
+void cable_logs_merge(struct fabric *list)
+{
+	merge_rows(list, store_query("SELECT " COLUMNS " FROM cable WHERE concern = 1"));
+}
+
+void cable_logs_merge_healthy(struct fabric *list)
+{
+	if (store_usable())
+		merge_rows(list, store_query("SELECT " COLUMNS " FROM cable WHERE concern = 0"));
 }
 
 void cables_recall(struct cables *all)
@@ -89,15 +105,14 @@ void cables_recall(struct cables *all)
 static void save_log(const struct port *p, struct cable_log *log)
 {
 	struct blob blob = {};
-	bool concern = false;
 	sqlite3_stmt *q;
 
-	for (enum concern c = 0; c < NUM_CONCERNS; c++)
-		concern |= cable_log_has(log, c);
-	for (size_t i = 0; i < NUM_NUMBERS; i++)
-		blob_put(&blob, *number_at(log, i));
+	for (size_t i = 0; i < ARRAY_SIZE(runs); i++) {
+		for (size_t j = 0; j < runs[i].count; j++)
+			blob_put(&blob, run_at(log, i)[j]);
+	}
 	q = store_query("REPLACE INTO cable (concern, " COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?)",
-			concern, p->node->guid, p->num, log->read_ms);
+			cable_log_has_any(log), p->node->guid, p->num, log->read_ms);
 	store_bind_text(q, 5, log->serial);
 	store_bind_text(q, 6, log->old_serial);
 	store_bind_text(q, 7, log->light);
