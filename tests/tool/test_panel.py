@@ -104,3 +104,14 @@ def test_a_multicast_tree_has_the_labels(fabric):
     [root] = fabric.ask("mcast", "0xc000")["roots"]
     assert [(child["parent_panel"], child["panel"]) for child in root["children"]] == [
         ("10/1", None), ("10/2", None)]
+
+
+def test_events_have_the_label_of_a_switch_that_only_the_history_knows(fabric):
+    spine = fabric.topology.switch("spine", 65, device_id=0xd2f2)
+    fabric.topology.link(spine[3], fabric.topology["leaf"][1])
+    fabric = Cabled(fabric.topology)
+    fabric.record()
+    fabric.kill("spine")
+    fabric.record()
+    fabric.reload()
+    assert " spine:3 (panel 2/1) " in fabric.run("events").stdout

@@ -95,17 +95,14 @@ static void print_held_back(int argc)
 
 static void print_events(int argc, char **argv)
 {
-	struct fabric *named = NULL, *batch;
+	struct fabric *named, *batch;
 	struct node_set set;
 
 	if (!period_begin())
 		load_opts.period.to_ms = NEVER_MS;
 	if (follow && load_opts.period.to_ms != NEVER_MS)
 		die("--follow has no end, so it cannot be used with --until");
-	if (argc)
-		named = fabrics_load(LOAD_PORTS | LOAD_FORGOTTEN);
-	else
-		named = fabrics_load(LOAD_PORTS | LOAD_STARTING | LOAD_LIVE_ONLY);
+	named = fabrics_load(LOAD_PORTS | LOAD_FORGOTTEN | (argc ? 0 : LOAD_STARTING));
 	set = nodes_select(named, argc, argv, TAKE_ALL);
 	if (follow) {
 		batch = follow_begin();
