@@ -105,7 +105,7 @@ exit $status
 
 %files -n %{module}-dkms
 %license COPYING
-%doc Documentation/install.md
+%doc Documentation/install.md Documentation/platforms.md
 %{_usrsrc}/%{module}-%{version}/
 
 %changelog

@@ -12,7 +12,7 @@ from integration.prom import RULES, alert_names
 from integration.release import RELEASES
 
 CASES = RULES.with_name("ibfabric.test.yml")
-MANUAL = (REPO / "Documentation/prometheus.md").read_text()
+MANUAL = (REPO / "Documentation/alerts.md").read_text()
 
 
 def test_the_cases_pass():

@@ -17,7 +17,7 @@ from recorded import HOUR, MINUTE
 DASHBOARD = json.loads((REPO / "tools/integration/grafana/ibfabric.json").read_text())
 PANELS = {panel["title"]: panel for panel in DASHBOARD["panels"] if panel["type"] != "row"}
 VARIABLES = {variable["name"]: variable for variable in DASHBOARD["templating"]["list"]}
-MANUAL = (REPO / "Documentation/prometheus.md").read_text()
+MANUAL = (REPO / "Documentation/alerts.md").read_text()
 
 MINUTES = 6 + MINUTES_AHEAD
 CAPACITY = 400e9 / 8
