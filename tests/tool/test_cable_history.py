@@ -178,6 +178,15 @@ def test_dead_lanes_are_found_after_the_link_has_given_them_up(fabric, rx):
     assert fabric.cable("leaf0:2", status=1)["node"]["rx_power_dbm"]["values"] == rx
 
 
+def test_an_hdr100_adapter_may_use_four_lanes_at_edr_and_two_at_hdr():
+    fabric = watched("EDR")
+    fabric.set_width("host1", "2X")
+    fabric.link("host1", SPEED="SPEED_HDR")
+    fabric.plant["host1"].module.rx = [1, 1, -99, -99]
+    for _ in range(2):
+        assert read(fabric) == []
+
+
 @pytest.mark.parametrize("lacks, fresh, stale", [
     ("PDDR", "cable_worsening", ["cable_light", "cable_heat"]),
     ("PPCNT", "cable_heat", ["cable_worsening"])])

@@ -116,11 +116,12 @@ static void drop_dark_half(struct gauge *g)
 		g->count = 2;
 }
 
-/* A half that is dark is no fault, unless this link has been seen to use it. */
+/* A half that is dark is no fault, unless this link has been seen to use it at this speed. */
 static void drop_unused_lanes(struct cable_end *e)
 {
 	if (!may_have_half_a_cable(e->port) ||
-	    (e->log.peer_guid == e->port->peer_guid && e->log.lanes > 2))
+	    (e->log.peer_guid == e->port->peer_guid && e->log.lanes > 2 &&
+	     e->log.speed == link_rate(e->port).speed))
 		return;
 	drop_dark_half(&e->module.rx);
 	drop_dark_half(&e->module.tx);

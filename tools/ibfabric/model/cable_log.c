@@ -151,10 +151,11 @@ void cable_log_add_errors(struct cable_log *log, const struct port *p,
 
 	if (log->peer_guid != p->peer_guid)
 		forget_errors(log);
-	/* Ratios of two speeds do not compare. */
+	/* Neither the ratios nor the lanes of two speeds compare. */
 	if (log->speed != link_rate(p).speed) {
 		cable_log_interrupt(log);
 		log->best = (struct bit_errors){};
+		log->lanes = 0;
 	}
 	if (log->total.bits && bit_errors_gain(&log->total, total, &gain) && gain.bits)
 		add_gain(log, &gain);
