@@ -210,3 +210,12 @@ def test_a_newcomer_replaces_a_nameless_adapter():
     fabric.replace("host2", FACTORY)
     fabric.record()
     assert fabric.findings(0) == {} and not fabric.ask("nodes", "--lost")["nodes"]
+
+
+def test_an_adapter_that_was_replaced_before_the_first_record_is_not_lost(fabric):
+    fabric.replace("host2", "host2 ibp12s0")
+    for file in fabric.db.parent.iterdir():
+        file.unlink()
+    for step in lambda: None, fabric.record, fabric.reload:
+        step()
+        assert set(fabric.findings(0)) == {"node_replaced"}

@@ -29,11 +29,19 @@ static bool has_name_of(const struct node *next, const struct node *n)
 	return !strcmp(n->name, next->name) || (!next->mapped && !strcmp(n->desc, next->desc));
 }
 
+static bool were_recorded_together(const struct node *next, const struct node *n)
+{
+	const struct history *h = &n->fabric->history;
+
+	if (next->added)
+		return next->added < n->last_seen;
+	return h->id && h->first_ms / 1000 <= n->last_seen;
+}
+
 /* An adapter that was there beside @n has only moved, unless it took a real name along. */
 static bool has_only_moved(const struct node *next, const struct node *n)
 {
-	return n->fabric->history.id && next->added < n->last_seen &&
-	       (is_nameless(next) || !has_name_of(next, n));
+	return were_recorded_together(next, n) && (is_nameless(next) || !has_name_of(next, n));
 }
 
 bool node_is_displaced(const struct node *n)
