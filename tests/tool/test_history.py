@@ -130,6 +130,16 @@ def test_flaps_that_the_ring_lost_are_dated_and_kept(fabric, uptime):
         assert text.startswith("spine0:1 ") and f" {21 if uptime else 22} outages in 24 h" in text
 
 
+def test_an_outage_that_the_ring_lost_after_a_reload_counts_once(fabric):
+    fabric.reload()
+    fabric.flap("spine0:1")
+    fabric.pull("spine0:1")
+    lose_events(fabric)
+    for step in lambda: None, fabric.record, fabric.reload:
+        step()
+        assert [link["outages_24h"] for link in fabric.ask("links", "--flapping")["links"]] == [2]
+
+
 def test_a_mute_covers_flaps_that_the_ring_lost(fabric):
     fabric.run("mute", "host3", "--for", "1h")
     for _ in range(3):

@@ -205,7 +205,8 @@ static void find_outages(struct inquiry *in)
 		u64 from_ms = to_ms == NEVER_MS ? link_last_change(p) * 1000 :
 						  there_since_ms(p->added);
 
-		if (from_ms < to_ms && port_cabled(p) && port_leads(p) && up_ms[port_index(p->peer)])
+		if (from_ms < to_ms && port_cabled(p) && port_leads(p) &&
+		    up_ms[port_index(p->peer)])
 			add_outage(in, p, p->peer, (struct period){ from_ms, to_ms }, 0);
 	}
 	free(up_ms);

@@ -15,6 +15,7 @@ struct before {
 		struct rate rate;
 	} *links;			/* by port */
 	u64 time_ms;
+	bool wrapped;			/* events of this run are missing before it */
 };
 
 static u64 stored_seq(const struct merge *m)
@@ -86,6 +87,8 @@ static struct event *add_inferred_link(const struct merge *m, const struct befor
 	struct event *e = add_inferred(m, b, type, p->node);
 	const struct node *ends[] = { p->node, p->peer->node };
 
+	/* The module's count has what fell in the part of the ring that is lost. */
+	e->earlier &= !(b->wrapped && p->link_down_count);
 	e->port = p->num;
 	e->peer_guid = p->peer_guid;
 	e->peer_port = p->peer_num;
@@ -162,13 +165,10 @@ static void infer_flaps(const struct merge *m, const struct before *b, const str
 	outages_let_off_reboots(f, untold);
 
 	for_each_fabric_port(p, f) {
-		struct event *e;
+		u32 flaps = untold[port_index(p)].others;
 
-		if (!untold[port_index(p)].others || !port_cabled(p) || !port_leads(p))
-			continue;
-		e = add_inferred_link(m, b, IB_FABRIC_EVENT_LINK_FLAP, p);
-		e->flaps = untold[port_index(p)].others;
-		e->earlier = false;
+		if (flaps && port_cabled(p) && port_leads(p))
+			add_inferred_link(m, b, IB_FABRIC_EVENT_LINK_FLAP, p)->flaps = flaps;
 	}
 	free(untold);
 }
@@ -178,6 +178,7 @@ static void infer(const struct merge *m, const struct event *ring, size_t count)
 {
 	struct before b = rewind_ring(m->fabric, ring, count);
 
+	b.wrapped = count && ring[0].seq > stored_seq(m) + 1;
 	for_each_node(n, m->fabric) {
 		const struct node_row *row = &m->nodes[node_index(n)];
 		bool was = row->fabric && !row->lost_ms;
@@ -190,7 +191,7 @@ static void infer(const struct merge *m, const struct event *ring, size_t count)
 		if (port_cabled(p) && port_leads(p))
 			infer_link(m, &b, p);
 	}
-	if (count && ring[0].seq > stored_seq(m) + 1)
+	if (b.wrapped)
 		infer_flaps(m, &b, ring, count);
 	free(b.reachable);
 	free(b.links);
