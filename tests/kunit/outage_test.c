@@ -150,6 +150,39 @@ static void a_switch_boots_before_its_hosts(struct kunit *test)
 	}
 }
 
+static void go_offline_and_back(struct rig *rig)
+{
+	rig_stop(rig);
+	ibf_schedule_go_offline(&rig->schedule);
+	rig_discover(rig, rig->fake.root);
+	rig_round(rig, RIG_QUIET);
+}
+
+static void the_local_link_flaps_only_if_it_fell_and_its_switch_stayed_on(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+	struct fake_port *port = P(t.leaf[0], 1);
+
+	rig_round(rig, RIG_QUIET);
+	go_offline_and_back(rig);
+	expect_count(rig, port, 0, 0);
+
+	/* The link trained twice while its switch booted. */
+	fake_flap(port);
+	port->xmit_data = 0;
+	go_offline_and_back(rig);
+	expect_count(rig, port, 0, 0);
+
+	fake_flap(port);
+	fake_flap(P(t.leaf[0], 2));
+	go_offline_and_back(rig);
+	KUNIT_EXPECT_EQ(test, rig->told[EVENT(LINK_FLAP)], 1);
+	expect_count(rig, port, 1, 0);
+	expect_count(rig, port->peer, 1, 0);
+	expect_count(rig, P(t.leaf[0], 2), 0, 0);
+}
+
 /* One end is read three times on the way up, before the other stops reading down. */
 static void a_cable_that_returns_is_no_duplicate_guid(struct kunit *test)
 {
@@ -266,6 +299,7 @@ static struct kunit_case outage_cases[] = {
 	KUNIT_CASE(a_first_cable_that_no_read_ever_meets_flaps),
 	KUNIT_CASE(an_outage_that_the_counter_misses_hides_no_flap),
 	KUNIT_CASE(a_switch_boots_before_its_hosts),
+	KUNIT_CASE(the_local_link_flaps_only_if_it_fell_and_its_switch_stayed_on),
 	KUNIT_CASE(a_cable_that_returns_is_no_duplicate_guid),
 	KUNIT_CASE(a_cable_that_dodges_each_read_keeps_its_ends_and_count),
 	KUNIT_CASE_SLOW(every_outage_is_counted_once),

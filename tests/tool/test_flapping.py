@@ -139,13 +139,21 @@ def test_a_power_cycle_of_the_observers_rack(story):
 def test_the_observers_own_cable_is_blamed_and_hides_no_other(story, minutes):
     for _ in range(3):
         story.go_offline(minutes)
+        story.links("LINK_FLAP", "leaf0:1", FLAPS=1)
         story.wait(1)
-        story.bounce("leaf2:1")
-    assert (story.flapping(), story.listed()) == (["leaf0:1", "leaf2:1"], [3, 3])
+        story.bounce("leaf0:2")
+    assert (story.flapping(), story.listed()) == (["leaf0:1", "leaf0:2"], [3, 3])
 
 
-def test_an_observer_with_two_links_does_not_go_offline_for_a_cable(story):
-    story.fabric["NODE_GUID"] = story.topology["gpu0"].guid
+def test_no_switch_boots_in_a_moment(story):
+    for _ in range(3):
+        story.go_offline(0.1)
+        story.wait(1)
+        story.bounce("leaf0:2", "leaf0:3")
+    assert story.flapping() == ["leaf0:2", "leaf0:3"]
+
+
+def test_being_offline_alone_blames_no_cable(story):
     for _ in range(3):
         story.go_offline(2)
         story.wait(30)

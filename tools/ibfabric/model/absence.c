@@ -37,8 +37,8 @@ struct box {
 struct absences {
 	size_t *box_of;		/* by node */
 	struct box *boxes;
-	struct spans offline;	/* with the times of falling and booting */
-	struct spans blind;	/* without them, and only if a switch can have booted */
+	struct spans offline;	/* for long enough that a switch can have booted */
+	struct spans blind;	/* the same, without the times of falling and booting */
 	size_t num_boxes;
 };
 
@@ -164,7 +164,7 @@ static void count_host_links(struct absences *a, const struct fabric *f, u8 *fat
 		box_of(a, p->node)->links += fates[port_index(p)] == UP;
 }
 
-/* Nobody sees a switch go that takes the observer along. It shows on two of its links. */
+/* Nobody sees a switch go that takes the observer along. It shows on two other links. */
 static void note_stir(struct absences *a, const struct port *p, const struct span *offline)
 {
 	size_t index = offline - a->offline.list;
@@ -180,23 +180,33 @@ static void note_stir(struct absences *a, const struct port *p, const struct spa
 	}
 }
 
+static void come_online(struct absences *a, u64 ms)
+{
+	u64 from_ms;
+
+	if (!is_away(&a->offline))
+		return;
+	from_ms = a->offline.list[a->offline.count - 1].from_ms + FALLING_MS;
+	if (ms < from_ms + LEAST_BOOT_MS) {
+		a->offline.count--;
+		return;
+	}
+	come_back(&a->offline, ms);
+	*array_push(a->blind.list, a->blind.count) = (struct span){ from_ms, ms + TELLING_MS };
+}
+
 static void find_unseen(struct absences *a, const struct fabric *f)
 {
-	for (size_t i = 0; i < a->offline.count; i++) {
-		struct span s = a->offline.list[i];
-
-		s.from_ms += FALLING_MS;
-		s.to_ms -= BOOTING_MS - TELLING_MS;
-		if (s.to_ms >= s.from_ms + LEAST_BOOT_MS + TELLING_MS)
-			*array_push(a->blind.list, a->blind.count) = s;
-	}
 	for (size_t i = 0; i < f->num_events && a->offline.count; i++) {
 		const struct event *e = &f->events[i];
 		const struct span *offline = overlap(&a->offline, e->time_ms, e->time_ms);
 		const struct port *ends[] = { fabric_port(f, e->node_guid, e->port),
 					      fabric_port(f, e->peer_guid, e->peer_port) };
 
-		for (int j = 0; j < 2 && offline && event_kind(e->type)->about == ABOUT_LINK; j++) {
+		if (!offline || event_kind(e->type)->about != ABOUT_LINK ||
+		    e->peer_guid == f->node_guid)
+			continue;
+		for (int j = 0; j < 2; j++) {
 			if (ends[j])
 				note_stir(a, ends[j], offline);
 		}
@@ -221,7 +231,7 @@ struct absences *absences_find(const struct fabric *f)
 		if (e->type == IB_FABRIC_EVENT_OFFLINE)
 			leave(&a->offline, e->time_ms);
 		else if (e->type == IB_FABRIC_EVENT_READY)
-			come_back(&a->offline, e->time_ms);
+			come_online(a, e->time_ms);
 		else if (e->type == IB_FABRIC_EVENT_NODE_LOST && n && node_is_switch(n))
 			leave(&box_of(a, n)->seen, e->time_ms);
 		else if (e->type == IB_FABRIC_EVENT_NODE_FOUND && n && node_is_switch(n))
@@ -232,11 +242,6 @@ struct absences *absences_find(const struct fabric *f)
 	find_unseen(a, f);
 	free(fates);
 	return a;
-}
-
-u32 absences_host_links(const struct absences *a, const struct node *n)
-{
-	return box_of(a, n)->links;
 }
 
 bool absences_known(const struct absences *a, const struct node *n, u64 from_ms, u64 to_ms)

@@ -11,8 +11,6 @@ struct absences *absences_find(const struct fabric *f);
 void absences_free(struct absences *a);
 /* The same index for all adapters of one host, and below the number of nodes. */
 size_t absences_box(const struct absences *a, const struct node *n);
-/* Of the host of @n, in this fabric. */
-u32 absences_host_links(const struct absences *a, const struct node *n);
 /* Was @n away at some time in between? */
 bool absences_known(const struct absences *a, const struct node *n, u64 from_ms, u64 to_ms);
 /* Or may it have been, while the fabric was offline? */

@@ -59,6 +59,15 @@ static u64 *find_ends(const struct fabric *f)
 	return ends;
 }
 
+/* Of the time offline, the module tells a flap only if its switch stayed on. */
+static bool is_let_off(const struct absences *absences, const struct node *n,
+		       const struct event *e, u64 until_ms)
+{
+	if (e->type == IB_FABRIC_EVENT_LINK_FLAP)
+		return absences_known(absences, n, e->time_ms, until_ms);
+	return absences_overlap(absences, n, e->time_ms, until_ms);
+}
+
 static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 {
 	const struct port *ends[] = { fabric_port(t->fabric, e->node_guid, e->port),
@@ -66,8 +75,7 @@ static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 	bool away = false;
 
 	for (int i = 0; i < 2; i++)
-		away |= ends[i] &&
-			absences_overlap(t->absences, ends[i]->node, e->time_ms, until_ms);
+		away |= ends[i] && is_let_off(t->absences, ends[i]->node, e, until_ms);
 	for (int i = 0; i < 2; i++) {
 		if (!ends[i])
 			continue;
@@ -76,26 +84,6 @@ static void count_event(struct tally *t, const struct event *e, u64 until_ms)
 		if (!away && (ends[i]->peer || !e->peer_guid) && !outage_excused(ends[i], e))
 			blame(&t->blamed[port_index(ends[i])], outages_in(e),
 			      age_in_period(t->fabric, e->time_ms));
-	}
-}
-
-/* The module cannot see its only link fall, and goes offline instead. */
-static void count_offline(struct tally *t, const struct event *e)
-{
-	const struct fabric *f = t->fabric;
-	const struct node *own = fabric_node(f, f->node_guid);
-
-	if (!own || node_is_switch(own) || absences_host_links(t->absences, own) != 1)
-		return;
-	for_each_port(p, own) {
-		const struct port *ends[] = { p, p->peer };
-
-		if (!port_linked(p) || first_plane(p) != p ||
-		    absences_known(t->absences, p->peer->node, e->time_ms, e->time_ms) ||
-		    outage_excused(p, e) || outage_excused(p->peer, e))
-			continue;
-		for (int i = 0; i < 2; i++)
-			blame(&t->blamed[port_index(ends[i])], 1, age_in_period(f, e->time_ms));
 	}
 }
 
@@ -198,7 +186,7 @@ static bool had_outages(const struct fabric *f)
 			return true;
 	}
 	for (size_t i = 0; i < f->num_events; i++) {
-		if (outages_in(&f->events[i]) || f->events[i].type == IB_FABRIC_EVENT_OFFLINE)
+		if (outages_in(&f->events[i]))
 			return true;
 	}
 	return false;
@@ -233,8 +221,6 @@ struct outages *fabric_outages(const struct fabric *f)
 	for (size_t i = 0; i < f->num_events; i++) {
 		if (outages_in(&f->events[i]))
 			count_event(&t, &f->events[i], ends[i]);
-		else if (f->events[i].type == IB_FABRIC_EVENT_OFFLINE)
-			count_offline(&t, &f->events[i]);
 	}
 	t.known_from_ms = find_last_gap(f);
 	if (t.known_from_ms)

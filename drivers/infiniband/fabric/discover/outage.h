@@ -35,6 +35,12 @@ static inline void ibf_outages_told(struct ibf_outages *o, u32 count, u32 epoch)
 	o->told_in = epoch;
 }
 
+/* The fall of the local link makes the fabric offline, and shows only at the switch's end. */
+static inline bool ibf_port_faces_root(const struct ibf_port *port)
+{
+	return port->peer && port->peer->is_root && ibf_is_switch(port->node);
+}
+
 /* Whatever link_downed shows for the time up to now says nothing about this cable. */
 static inline void ibf_outages_excuse(struct ibf_outages *o, u32 epoch)
 {

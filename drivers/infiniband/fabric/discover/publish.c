@@ -25,7 +25,8 @@ static bool publish_port(struct ibf_topology *topo, struct ibf_port *port)
 	if (moved)
 		ibf_topology_mark_unsynced(topo, port->node);
 	/* Its switch may have been off meanwhile, or its link another. */
-	if ((moved && facts->peer) || (facts->state == IB_FABRIC_PORT_UNKNOWN && staged->state))
+	if ((moved && facts->peer) ||
+	    (facts->state == IB_FABRIC_PORT_UNKNOWN && staged->state && !ibf_port_faces_root(port)))
 		ibf_outages_excuse(&port->history.outages, topo->epoch);
 	if (!is_same_link(facts, staged))
 		ibf_inspection_link_changed(topo, port, ibf_state_is_up(staged->state));

@@ -61,19 +61,25 @@ void ibf_store_link_downed(struct ibf_sweep *sweep, struct ibf_port *port,
 	ibf_outages_read(&port->history.outages, downs, sample->epoch);
 }
 
-/*
- * Might the link have changed, though link_downed has not? A reset can hide
- * anything, a recovery may end at another rate, and a port that is shut off
- * only falls idle.
- */
-static bool is_suspect(const struct ibf_counters *last, const u64 *now)
+/* That can hide any change. */
+static bool was_reset(const u64 *before, const u64 *now)
 {
-	const u64 *before = last->reading.value;
 	unsigned int id;
 
 	ibf_for_each_counter(id)
 		if (now[id] < before[id])
 			return true;
+	return false;
+}
+
+/*
+ * Might the link have changed, though link_downed has not? A recovery may end
+ * at another rate, and a port that is shut off only falls idle.
+ */
+static bool is_suspect(const struct ibf_counters *last, const u64 *now)
+{
+	const u64 *before = last->reading.value;
+
 	return now[RECOVERIES] != before[RECOVERIES] ||
 	       (now[RCV_PACKETS] == before[RCV_PACKETS] && ibf_counter_gain(last, RCV_PACKETS));
 }
@@ -89,12 +95,13 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 {
 	struct ibf_counters *counters = &port->view.counters;
 	const u64 *before = counters->reading.value, *now = sample->reading.value;
+	bool reset = was_reset(before, now);
 
 	lockdep_assert_held_write(&sweep->topo->view.lock);
 
 	/* Readings of different widths are not one series. */
 	if (!memcmp(&counters->layout, sample->layout, sizeof(counters->layout))) {
-		if (is_suspect(counters, now))
+		if (reset || is_suspect(counters, now))
 			doubt(port);
 		/* The next round will measure from the same reading. */
 		if (!store_gains(&counters->gains, before, now)) {
@@ -109,6 +116,9 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 		ibf_topology_mark_unsynced(sweep->topo, port->node);
 	}
 	ibf_store_link_downed(sweep, port, sample);
+	/* Nothing else tells that the observer's own switch was off. */
+	if (reset && ibf_port_faces_root(port))
+		ibf_outages_excuse(&port->history.outages, sample->epoch);
 	counters->reading = sample->reading;
 	counters->read_at = sample->read_at;
 }
