@@ -155,11 +155,15 @@ static void connect_to(const char *parameters, int flags, int patience_ms)
 /* Rows are added at the end. So readers and writers agree on whether that can be done. */
 static void check_ends(void)
 {
-	sqlite3_stmt *q = store_query("SELECT name FROM sqlite_master WHERE type = 'table'");
+	sqlite3_stmt *q = store_query("SELECT t.name, k.name FROM sqlite_master t, "
+				      "pragma_table_info(t.name) k "
+				      "WHERE t.type = 'table' AND cid = 0");
 
 	while (store_row(q)) {
-		char *sql = must(sqlite3_mprintf("SELECT * FROM \"%w\" ORDER BY 1 DESC LIMIT 1",
-						 sqlite3_column_text(q, 0)));
+		/* Only the key: a row may have megabytes. */
+		char *sql = must(sqlite3_mprintf("SELECT 1 FROM \"%w\" NOT INDEXED "
+						 "ORDER BY \"%w\" DESC LIMIT 1",
+						 store_text(q, 0), store_text(q, 1)));
 
 		execute(sql);
 		sqlite3_free(sql);
