@@ -39,3 +39,14 @@ u64 cursor_get(struct cursor *c, u64 max)
 	c->at = c->end;
 	return 0;
 }
+
+void cursor_skip(struct cursor *c, u64 count)
+{
+	const u8 *at = c->at;
+
+	while (count && at != c->end)
+		count -= !(*at++ & MORE);
+	c->at = at;
+	if (count)
+		store_damaged("a list of counters is cut off");
+}

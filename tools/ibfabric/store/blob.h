@@ -20,6 +20,7 @@ void blob_put(struct blob *blob, u64 value);
 struct cursor cursor_at(sqlite3_stmt *q, int column);
 /* One that is cut off, or above @max, is damage: it gives 0, and ends the blob. */
 u64 cursor_get(struct cursor *c, u64 max);
+void cursor_skip(struct cursor *c, u64 count);
 
 static inline bool cursor_more(const struct cursor *c)
 {

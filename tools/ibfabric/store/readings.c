@@ -28,6 +28,12 @@ static struct reading get_reading(struct cursor *c, u64 num_counters)
 	return r;
 }
 
+static void skip_reading(struct cursor *c, u64 num_counters)
+{
+	if (cursor_more(c) && cursor_get(c, INT64_MAX) && num_counters)
+		cursor_skip(c, num_counters - 1);
+}
+
 static void put_reading(struct blob *blob, const struct reading *r)
 {
 	blob_put(blob, r->clock_ms);
@@ -79,10 +85,17 @@ void readings_compare(struct merge *m, bool save, interval_fn *each, void *data)
 
 	blob_put(&new, NUM_COUNTERS);
 	for (u32 slot = 1; slot <= m->slots && store_usable(); slot++) {
-		struct reading was = get_reading(&old, num_counters), now = was;
 		struct port *p = m->by_slot[slot];
 		struct interval interval;
+		struct reading was, now;
 
+		/* A question about one host has few ports. */
+		if (!p && !save) {
+			skip_reading(&old, num_counters);
+			continue;
+		}
+		was = get_reading(&old, num_counters);
+		now = was;
 		if (p && p->counters)
 			now = live_reading(m, p);
 		if (p && p->counters && was.clock_ms) {
