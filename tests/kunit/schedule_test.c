@@ -115,17 +115,40 @@ static void a_flood_of_reports_ends_in_a_whole_sweep(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, t.host[3]->events[EVENT(NODE_LOST)], 1);
 }
 
-static void a_rescan_ends_when_its_flaps_are_told(struct kunit *test)
+static void expect_each_rescan_to_tell_its_flap(struct rig *rig, unsigned int sweep_interval_ms,
+						bool reports)
 {
-	struct rig *rig = test->priv;
 	struct tree t = tree_discover(rig);
+	s64 ticket;
 
 	rig_round(rig, RIG_QUIET);
-	fake_flap(P(t.leaf[1], 2));
-	atomic64_inc(&rig->schedule.rescan_asked);
-	while (!atomic64_read(&rig->schedule.rescan_done))
-		CHECK(rig, rig_step(rig) || atomic64_read(&rig->schedule.rescan_done), "no end");
-	KUNIT_EXPECT_EQ(test, rig->told[EVENT(LINK_FLAP)], 1);
+	rig->config.sweep_interval_ms = sweep_interval_ms;
+	for (ticket = 1; ticket <= 20; ticket++) {
+		rig_clear(rig);
+		fake_flap(P(t.leaf[1], 2));
+		atomic64_inc(&rig->schedule.rescan_asked);
+		for (rig->steps = 0; atomic64_read(&rig->schedule.rescan_done) < ticket;) {
+			if (reports && rig->schedule.progress.round.running && rig_one_in(rig, 8))
+				rig_trap(rig, t.leaf[1]);
+			rig_step(rig);
+		}
+		CHECK(rig, rig->told[EVENT(LINK_FLAP)] == 1, "rescan %lld", ticket);
+	}
+}
+
+static void a_rescan_ends_when_its_flaps_are_told(struct kunit *test)
+{
+	expect_each_rescan_to_tell_its_flap(test->priv, 0, false);
+}
+
+static void a_rescan_waits_for_the_sweep_that_follows_up_its_flaps(struct kunit *test)
+{
+	expect_each_rescan_to_tell_its_flap(test->priv, 1, false);
+}
+
+static void a_rescan_waits_for_the_report_that_follows_up_its_flaps(struct kunit *test)
+{
+	expect_each_rescan_to_tell_its_flap(test->priv, 0, true);
 }
 
 static bool is_kept(struct rig *rig, const struct fake_node *node)
@@ -244,6 +267,8 @@ static struct kunit_case schedule_cases[] = {
 	KUNIT_CASE(a_link_that_stays_in_init_is_left_alone_after_25_s),
 	KUNIT_CASE(a_flood_of_reports_ends_in_a_whole_sweep),
 	KUNIT_CASE(a_rescan_ends_when_its_flaps_are_told),
+	KUNIT_CASE(a_rescan_waits_for_the_sweep_that_follows_up_its_flaps),
+	KUNIT_CASE(a_rescan_waits_for_the_report_that_follows_up_its_flaps),
 	KUNIT_CASE(retain_s_counts_from_the_loss),
 	KUNIT_CASE(retain_s_ignores_the_time_of_day),
 	KUNIT_CASE(a_retired_node_goes_at_once_with_its_outages),

@@ -19,6 +19,8 @@
 #define FLOOD_PAUSE_MS		5000
 /* No round begins during a rescan, so it waits only this long for the inspection. */
 #define MAX_INSPECTION_MS	10000
+/* Of that, for Reports to pause. */
+#define MAX_FOLLOWING_MS	5000
 #define NO_MEMORY_PAUSE_MS	100
 
 /* Pauses vary by a tenth either way, so that several hosts do not keep in step. */
@@ -266,6 +268,8 @@ static bool try_sweep(struct ibf_schedule *s)
 		ibf_config(s->config, counter_interval_ms);
 	p->flooded = false;
 	p->hurried = false;
+	/* The sweep takes over what a round has noticed. */
+	p->uncommitted |= !list_empty(&s->sweep.triggers[false]);
 	refresh = begin_cycle(s, &p->sweep, rescan);
 	ibf_sweep_begin(&s->sweep, &refresh, light);
 	return true;
@@ -299,6 +303,15 @@ static bool try_round(struct ibf_schedule *s)
 	return true;
 }
 
+/* A Report about a port takes over what a round has noticed there. */
+static bool reports_are_followed_up(struct ibf_schedule *s)
+{
+	const struct ibf_progress *p = &s->progress;
+
+	return (list_empty(&s->sweep.triggers[true]) && !p->urgent_began) ||
+	       is_due(s, p->round.ended, MAX_FOLLOWING_MS);
+}
+
 /* Even the flaps that its counters showed are told, and then links are inspected as they are. */
 static bool try_end_rescan(struct ibf_schedule *s)
 {
@@ -306,7 +319,7 @@ static bool try_end_rescan(struct ibf_schedule *s)
 
 	if (p->rescan == IBF_RESCAN_COUNTED && list_empty(&s->sweep.triggers[false]))
 		p->rescan = IBF_RESCAN_FOLLOWING;
-	if (p->rescan == IBF_RESCAN_FOLLOWING && !p->uncommitted) {
+	if (p->rescan == IBF_RESCAN_FOLLOWING && !p->uncommitted && reports_are_followed_up(s)) {
 		p->rescan = IBF_RESCAN_INSPECTING;
 		ibf_inspection_begin(&s->inspection, &s->round.refresh, true, s->now);
 		return true;
