@@ -141,7 +141,7 @@ def test_a_limited_member_asks_only_full_ones_and_says_so(bench):
     bench.rescan()
     assert {x.node.name for x in asked} == {"host1", "host2"}
     assert findings(bench) == {"counters_limited": [
-        "switch0, 4 ports", "host0 mlx5_0, 1 port", "host3 mlx5_0, 1 port"]}
+        "switch0:1 and 3 more ports", "host0 mlx5_0:1", "host3 mlx5_0:1"]}
     assert "limited member" in bench.ibfabric("status").stdout
 
     # The tables are cached, and a change is found by the refresh.

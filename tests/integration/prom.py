@@ -70,7 +70,7 @@ def scraped(minutes: list[Metrics], *instances: str, stale: bool = False) -> Cas
               for i, m in enumerate(minutes)]
     return {"interval": "1m", "input_series": [
         {"series": name.replace("{", f'{{instance="{instance}",', 1) if instance else name,
-         "values": " ".join(str(m.get(name, "_")) for m in values)}
+         "values": " ".join(str(m.get(name, "stale")) for m in values)}
         for name in set().union(*values) for instance in instances or [""]]}
 
 

@@ -106,10 +106,10 @@ def fabric_truncated(f):
     f.fabric["STATUS"] = "STATUS_TRUNCATED"
 
 
-@case('m gets no good answer at leaf1; run "ibfabric check" there', at="leaf1", instance="m",
+@case(f'm gets no good answer at {LEAF}; run "ibfabric check" there', at="leaf1", instance="m",
       fabric="fabric0", kind="counters_unreadable")
 def queries_failing(f):
-    for port in f.topology["leaf1"].cabled():
+    for port in "leaf1:2", "leaf1:4":
         f.port(port)["PMA_STATUS"] = "PMA_TIMEOUT"
 
 
@@ -200,6 +200,20 @@ def test_it_fires_alone_and_names_its_port(alert, tmp_path):
         scraped([Metrics(fabric.run("metrics", "--detail", detail).stdout)] * (minutes + 1), "m",
                 stale=alert == "InfinibandMetricsStale") | tests | {"name": detail}
         for detail in ("summary", "full")))
+
+
+def test_queries_that_fail_at_another_port_each_minute_raise_one_alert(tmp_path):
+    def unread(port):
+        fabric = quantum2()
+        fabric.port(port)["STATE"] = "PORT_UNKNOWN"
+        return Metrics(fabric.run("metrics", "--detail", "summary").stdout)
+
+    labels = {"severity": "warning", "instance": "m", "fabric": "fabric0", "kind": "ports_unread"}
+    expected = {"exp_labels": labels | names(fat_tree().port("leaf1")), "exp_annotations": {
+        "summary": f'm gets no good answer at {LEAF}; run "ibfabric check" there'}}
+    minutes = [unread("leaf1:2"), unread("leaf1:3")] * 4
+    assert_cases(tmp_path, scraped(minutes, "m") | {"alert_rule_test": [
+        {"alertname": "InfinibandQueriesFailing", "eval_time": "6m", "exp_alerts": [expected]}]})
 
 
 def test_a_bounce_is_told_for_15_minutes_but_not_that_of_a_switch():

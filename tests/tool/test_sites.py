@@ -22,7 +22,7 @@ def test_a_kept_name_serves_for_output_and_look_ups():
 def test_a_limited_port_is_unseen_and_not_to_blame():
     module = Replay(fat_tree())
     module.port("host3").update(PMA_STATUS="PMA_LIMITED", COUNTERS=None)
-    assert module.findings(1) == {"counters_limited": ["host3 mlx5_0, 1 port"]}
+    assert module.findings(1) == {"counters_limited": ["host3 mlx5_0:1"]}
     metrics = Metrics(module.run("metrics").stdout)
     assert [labels["kind"] for labels, _ in metrics.find("fabric_unseen")] == ["counters_limited"]
     assert {count for _, count in metrics.find("exporter_collect_errors")} == {0}

@@ -42,7 +42,7 @@ def test_an_unread_switch_is_one_finding(module):
     for port in ports:
         module.port(port).update(UNREAD)
     partial(module, len(ports))
-    assert module.findings(1) == {"ports_unread": [f"leaf1, {len(ports)} ports"]}
+    assert module.findings(1) == {"ports_unread": [f"leaf1:0 and {len(ports) - 1} more ports"]}
     assert unseen(module) == {"ports_unread": 1}
     assert "nodes may be missing" in module.run("links", "--down").stderr
 
@@ -50,7 +50,7 @@ def test_an_unread_switch_is_one_finding(module):
 def test_a_link_with_both_ends_unread_is_neither_down_nor_silent(module):
     module.link("host3", **UNREAD)
     partial(module, 2)
-    assert module.findings(1) == {"ports_unread": ["leaf1, 1 port", "host3 mlx5_0, 1 port"]}
+    assert module.findings(1) == {"ports_unread": ["leaf1:2", "host3 mlx5_0:1"]}
     assert "1 link out of sight;" in module.run("status").stdout
 
 
@@ -127,7 +127,7 @@ def test_counters_that_were_not_read(module):
 
 def test_a_query_that_was_not_sent_is_not_the_device_s_fault(module, tmp_path):
     module.port("host3").update(PMA_STATUS="PMA_TIMEOUT", PMA_UNSENT=True)
-    assert module.findings(1) == {"counters_unsent": ["host3 mlx5_0, 1 port"]}
+    assert module.findings(1) == {"counters_unsent": ["host3 mlx5_0:1"]}
     assert unseen(module) == {"counters_unsent": 1}
     assert "last attempt: not sent from this host" in module.run("port", "host3").stdout
     assert module.ask("port", "host3")["ports"][0]["counters_unsent"]

@@ -144,28 +144,22 @@ static void check_saturated(struct check *c)
 	group_end(&wait);
 }
 
+static const char *failure_of(const struct port *p)
+{
+	return pma_failure_text(p->pma_status);
+}
+
+static bool is_unreadable(const struct port *p)
+{
+	return failure_of(p) && port_linked(p) && !port_counters_unasked(p);
+}
+
 static void check_unreadable(struct check *c)
 {
 	struct group group = GROUP(unseen_severity(c), "counters_unreadable", "node",
 				   "whose counters cannot be read");
 
-	for (size_t i = 0; i < c->nodes.count; i++) {
-		const struct node *n = c->nodes.nodes[i];
-		const struct port *last = NULL;
-		unsigned int ports = 0;
-
-		for_each_port(p, n) {
-			if (pma_failure_text(p->pma_status) && port_linked(p) &&
-			    !port_counters_unasked(p) && check_covers(c, p)) {
-				last = p;
-				ports++;
-			}
-		}
-		if (last)
-			finding_item(group_finding(c, &group), n, c->named ? last : NULL,
-				     "%s, %s: %s", n->name, count_str(ports, "port"),
-				     pma_failure_text(last->pma_status));
-	}
+	group_by_node(c, &group, is_unreadable, failure_of);
 	group_end(&group);
 }
 

@@ -11,6 +11,7 @@ enum severity { SEV_OK, SEV_WARNING, SEV_CRITICAL, SEV_UNKNOWN };
 struct finding_item {
 	const struct node *node;
 	const struct port *port;
+	const struct port *first;	/* of an item that stands for several ports of its node */
 	char *text;
 	bool physical;			/* of errors: some are of a kind that a cable causes */
 };

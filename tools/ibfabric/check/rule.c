@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "check/rule.h"
+#include "model/place.h"
 
 struct finding *group_finding(struct check *c, struct group *group)
 {
@@ -22,6 +23,29 @@ static bool is_named(const struct node_set *named, const struct finding_item *it
 bool check_covers(const struct check *c, const struct port *p)
 {
 	return !c->named || (!p->muted && is_named(c->named, &(struct finding_item){ .port = p }));
+}
+
+void group_by_node(struct check *c, struct group *group, bool (*is)(const struct port *p),
+		   const char *(*why)(const struct port *p))
+{
+	for (size_t i = 0; i < c->nodes.count; i++) {
+		const struct port *first = NULL;
+		unsigned int more = 0;
+
+		for_each_port(p, c->nodes.nodes[i]) {
+			if (!is(p) || !check_covers(c, p))
+				continue;
+			more += !!first;
+			first = first ?: p;
+		}
+		if (!first)
+			continue;
+		finding_item(group_finding(c, group), first->node, c->named ? first : NULL,
+			     "%s%s%s", port_str(first),
+			     more ? strf(" and %s", count_str(more, "more port")) : "",
+			     why ? strf(": %s", why(first)) : "");
+		group->finding->items[group->finding->num_items - 1].first = first;
+	}
 }
 
 static bool counts(const struct finding_item *item, const void *data)

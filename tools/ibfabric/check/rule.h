@@ -40,6 +40,9 @@ static inline enum severity unseen_severity(const struct check *c)
 
 /* For an item about a node's ports: a leaf is of concern only where it faces a named host. */
 bool check_covers(const struct check *c, const struct port *p);
+/* One item for all ports of a node that @is true of. @why, or NULL, tells of the first. */
+void group_by_node(struct check *c, struct group *group, bool (*is)(const struct port *p),
+		   const char *(*why)(const struct port *p));
 
 #define for_each_checked_port(p, c) \
 	for (size_t i_ = 0; i_ < (c)->nodes.count; i_++) \

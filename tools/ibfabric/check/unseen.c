@@ -119,24 +119,13 @@ static const char *cause_str(const struct port *p)
 	return "; this host's own link: its HCA may have an SMP firewall, or the switch an M_Key";
 }
 
-static void report_node(struct check *c, struct group *group, const struct unseen *u,
-			const struct node *n)
+static void report_ports(struct check *c, struct group *group, const struct unseen *u)
 {
-	const struct port *last = NULL;
-	unsigned int count = 0;
-
-	for_each_port(p, n) {
-		if (!u->is(p) || !check_covers(c, p))
-			continue;
-		last = p;
-		count++;
-		if (!u->by_node)
+	for_each_checked_port(p, c) {
+		if (u->is(p) && check_covers(c, p))
 			finding_item(group_finding(c, group), NULL, p, "%s%s", link_str(p),
 				     cause_str(p));
 	}
-	if (count && u->by_node)
-		finding_item(group_finding(c, group), n, c->named ? last : NULL, "%s, %s", n->name,
-			     count_str(count, "port"));
 }
 
 static void report_unmarked(struct check *c, const struct unseen *u)
@@ -166,8 +155,10 @@ void check_unseen(struct check *c)
 			report_gaps(c, &group);
 		else if (!u->is)
 			report_unmarked(c, u);
-		for (size_t i = 0; u->is && i < c->nodes.count; i++)
-			report_node(c, &group, u, c->nodes.nodes[i]);
+		else if (u->by_node)
+			group_by_node(c, &group, u->is, NULL);
+		else
+			report_ports(c, &group, u);
 		group_end(&group);
 	}
 }

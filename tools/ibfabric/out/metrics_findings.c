@@ -22,7 +22,12 @@ static bool is_hung(const struct finding *finding, const struct node *n)
 static char *put_subject(char *p, const struct finding *finding, const struct finding_item *item)
 {
 	*p++ = ',';
-	p = item->port ? put_link_end(p, item->port) : put_node(p, item->node);
+	if (item->port)
+		p = put_link_end(p, item->port);
+	else if (item->first)	/* not its peer, whose silence would hide the other ports */
+		p = label_port(put_node(p, item->node), item->first);
+	else
+		p = put_node(p, item->node);
 	if (item->physical)
 		return label_text(p, "cause", "physical");
 	return is_hung(finding, item->node) ? label_text(p, "cause", "silent") : p;

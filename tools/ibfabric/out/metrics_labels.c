@@ -21,12 +21,17 @@ char *put_node(char *p, const struct node *n)
 	return label_host(label_text(p, "name", n->name), n);
 }
 
+char *label_port(char *p, const struct port *port)
+{
+	return label_panel(label_u64(p, "port", port->num), "panel", port);
+}
+
 char *put_link_end(char *p, const struct port *port)
 {
 	const struct port *peer = port->peer;
 
 	p = label_text(put_device(p, port_guid(port)), "name", port->node->name);
-	p = label_panel(label_u64(p, "port", port->num), "panel", port);
+	p = label_port(p, port);
 	if (!peer)
 		return label_host(p, port->node);
 	p = label_text(p, "uplink", peer->node->name);

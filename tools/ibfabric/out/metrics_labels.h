@@ -41,7 +41,9 @@ static inline bool node_in_host(const struct node *n)
 
 /* guid, name and host. */
 char *put_node(char *p, const struct node *n);
-/* The same with port and panel, and the uplink's. The host may be at either end. */
+/* port and panel. */
+char *label_port(char *p, const struct port *port);
+/* Both of those, and the uplink's. The host may be at either end. */
 char *put_link_end(char *p, const struct port *port);
 /* tier and rail, where there are any. */
 char *label_position(char *p, const struct row *r);

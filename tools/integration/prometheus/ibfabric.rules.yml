@@ -264,15 +264,20 @@ groups:
         annotations:
           summary: '{{ $labels.instance }} sees only part of {{ $labels.fabric }}; raise max_ports'
 
+      # The port is no label: where queries are lost it changes, and the wait would start anew.
       - alert: InfinibandQueriesFailing
-        expr: infiniband_finding{kind=~"ports_unread|partial|counters_unreadable"}
+        expr: >-
+          max without (port, panel)
+          (infiniband_finding{kind=~"ports_unread|partial|counters_unreadable"})
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: >-
             {{ $labels.instance }} gets no good answer
-            {{- with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }}[{{ . }}]{{ end -}}
-            {{ with $labels.panel }} (panel {{ . }}){{ end }}; run "ibfabric check" there
+            {{- range printf "infiniband_finding{instance=%q,fabric=%q,kind=%q,guid=%q,port!=''}"
+            $labels.instance $labels.fabric $labels.kind $labels.guid | query }}
+            at {{ .Labels.name }}[{{ .Labels.port }}]
+            {{- with .Labels.panel }} (panel {{ . }}){{ end }}{{ end }}; run "ibfabric check" there
 
       # These three need readings, as ibfabric-cables.timer takes them.
       - alert: InfinibandCableBitErrors
