@@ -52,6 +52,22 @@ def test_the_ring_is_read_once(bench):
     assert dumps(follower.end()) == 1
 
 
+def test_a_switch_that_comes_later_has_its_labels(bench):
+    topology = fat_tree()
+    topology["leaf1"].device_id = 0xd2f2
+    subnet = bench.start(topology)
+    subnet.kill("leaf1")
+    bench.load_idle()
+    follower = Follower(bench)
+    subnet.revive("leaf1")
+    bench.rescan()
+    subnet.pull("host3")
+    bench.rescan()
+    assert [event["node"]["panel"] for event in follower.catch_up()
+            if event["event"] == "link_down"] == ["1/2"]
+    follower.end()
+
+
 def test_what_overran_the_socket_comes_from_the_ring(bench):
     subnet = bench.start(fat_tree(leaves=2, spines=1, hosts_per_leaf=30))
     bench.load_idle()

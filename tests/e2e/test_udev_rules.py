@@ -30,6 +30,8 @@ def test_timer_journal_and_drain(bench):
     for i in range(8, 21):
         topology.link("leaf1", topology.ca(f"host{i}"))
     topology["host1"].description = b"$(reboot)\nPRIORITY=0"
+    for quantum2 in "spine1", "leaf1":
+        topology[quantum2].device_id = 0xd2f2
     subnet = bench.start(topology)
     systemd = Systemd(bench.guest, tree)
     bench.load_idle()
@@ -67,13 +69,15 @@ def events_are_logged(bench, subnet, systemd):
     bench.rescan()
     entries = systemd.wait_messages("ib_fabric", 6)
 
-    leaf = "fabric0: link down: spine1[{}] - leaf{}[6] (switch lost)"
+    lost = "fabric0: link down: spine1{} - {} (switch lost)"
     assert sorted((e["PRIORITY"], e["MESSAGE"]) for e in entries) == [
         ("3", "fabric0: switch lost: spine1 (1 in this sweep)"),
         ("4", "fabric0: ca lost: __reboot__PRIORITY_0 (1 in this sweep)"),
         ("4", "fabric0: link down: leaf0[2] - __reboot__PRIORITY_0[1]"),
-        ("6", leaf.format(1, 0)), ("6", leaf.format(2, 1)), ("6", "fabric0: ready")]
+        ("6", lost.format("[1] (panel 1/1)", "leaf0[6]")),
+        ("6", lost.format("[2] (panel 1/2)", "leaf1[6] (panel 3/2)")), ("6", "fabric0: ready")]
     assert [e["IB_PORT"] for e in entries if e.get("IB_NODE_HOST") == "leaf0"] == ["2"]
+    assert [e["IB_PANEL"] for e in entries if e.get("IB_PEER_PANEL") == "3/2"] == ["1/2"]
 
 
 def the_log_catches_up(bench, subnet, systemd):
@@ -85,7 +89,7 @@ def the_log_catches_up(bench, subnet, systemd):
     assert overflow.endswith(" events held back; they follow")
     assert told == [
         "fabric0: ca lost: host4_mlx5_0 (1 in this sweep)",
-        "fabric0: link down: leaf1[1] - host4_mlx5_0[1]"]
+        "fabric0: link down: leaf1[1] (panel 1/1) - host4_mlx5_0[1]"]
     assert [e["IB_CAUSE"] for e in entries if e.get("IB_PEER_HOST") == "host4"] == ["link"]
 
 

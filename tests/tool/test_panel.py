@@ -60,6 +60,22 @@ def test_an_event_has_the_label(fabric):
     assert (event["node"]["panel"], event["peer"]["panel"]) == ("10/2", None)
 
 
+@pytest.mark.parametrize("node, peer, printed", [
+    ("leaf", "host19", "IB_PANEL=10/1\n"), ("leaf", None, "IB_PANEL=10/1\n"),
+    ("leaf", "leaf", "IB_PANEL=10/1\nIB_PEER_PANEL=1/1\n"), ("host19", None, "")])
+def test_udev_is_told_the_labels_of_a_uevent(fabric, node, peer, printed):
+    fabric.env |= {"IB_NODE_GUID": f"{fabric.topology[node].guid:#018x}", "IB_PORT": "19"}
+    if peer:
+        fabric.env |= {"IB_PEER_GUID": f"{fabric.topology[peer].guid:#018x}", "IB_PEER_PORT": "1"}
+    assert fabric.run("events", "--panels").stdout == printed
+
+
+def test_labels_need_a_uevent(fabric):
+    assert "is for udev rules" in fabric.run("events", "--panels", status=1).stderr
+    fabric.env["IB_PORT"] = "256"
+    assert "IB_PORT=256 is not" in fabric.run("events", "--panels", status=1).stderr
+
+
 def test_a_table_and_the_end_of_a_route_have_the_label(fabric):
     """The switch sends every LID to port 7, which is down."""
     def answer(request):

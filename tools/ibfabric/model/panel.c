@@ -18,7 +18,7 @@ static struct panel panel_of(const struct node *n)
 {
 	struct panel panel = {};
 
-	if (!node_is_switch(n))
+	if (!n || !node_is_switch(n))
 		return panel;
 	if (n->device_id == DEVICE_QUANTUM)
 		panel = (struct panel){ 40, 0 };
@@ -31,10 +31,10 @@ static struct panel panel_of(const struct node *n)
 	return panel;
 }
 
-const char *panel_label_str(const struct port *p)
+const char *panel_label_at_str(const struct node *n, unsigned int num)
 {
-	struct panel panel = panel_of(p->node);
-	unsigned int index = p->num - 1U;
+	struct panel panel = panel_of(n);
+	unsigned int index = num - 1;
 	char halves[sizeof("/1/2")] = "", *end = halves;
 
 	if (!panel.halvings || index >> panel.halvings >= panel.cages)
@@ -44,11 +44,21 @@ const char *panel_label_str(const struct port *p)
 	return strf("%u%s", (index >> panel.halvings) + 1, halves);
 }
 
-const char *panel_suffix_str(const struct port *p)
+const char *panel_suffix_at_str(const struct node *n, unsigned int num)
 {
-	const char *label = p ? panel_label_str(p) : NULL;
+	const char *label = panel_label_at_str(n, num);
 
 	return label ? strf(" (panel %s)", label) : "";
+}
+
+const char *panel_label_str(const struct port *p)
+{
+	return panel_label_at_str(p->node, p->num);
+}
+
+const char *panel_suffix_str(const struct port *p)
+{
+	return p ? panel_suffix_at_str(p->node, p->num) : "";
 }
 
 /* Returns how many numbers there are between the slashes; 0 if there is anything else. */

@@ -9,6 +9,9 @@
 const char *panel_label_str(const struct port *p);
 /* " (panel 10/1)", to follow the number; "" if it has none, or @p is NULL. */
 const char *panel_suffix_str(const struct port *p);
+/* The same of a node, or NULL, whose ports need not be loaded. */
+const char *panel_label_at_str(const struct node *n, unsigned int num);
+const char *panel_suffix_at_str(const struct node *n, unsigned int num);
 /*
  * The port behind 10/1, ibdiagnet's 1/10/1 or the switch's own IB1/10/1; 0 if there
  * is none. A bare number is a port's, and no label.

@@ -39,13 +39,13 @@ static const char *detail_str(const struct event *e)
 	}
 }
 
-static const struct port *known_port(struct fabric *known, u64 guid, u8 port)
+static const struct node *known_node(struct fabric *known, u64 guid)
 {
-	const struct port *p = NULL;
+	const struct node *n = NULL;
 
 	for_each_fabric(f, known)
-		p = p ?: fabric_port(f, guid, port);
-	return p;
+		n = n ?: fabric_node(f, guid);
+	return n;
 }
 
 static void print_end_node(const char *key, struct fabric *known, u64 guid, const char *desc,
@@ -60,13 +60,13 @@ static void print_end_node(const char *key, struct fabric *known, u64 guid, cons
 	print_name(key, type, short_lived(node_name_new(guid, desc)));
 	print_str("type", NULL, node_type_name(type));
 	print_nonzero("port", NULL, port);
-	print_panel_label("panel", known_port(known, guid, port));
+	print_str("panel", NULL, panel_label_at_str(known_node(known, guid), port));
 	close_object();
 }
 
 static const char *number_str(struct fabric *known, u64 guid, u8 port)
 {
-	return strf(":%u%s", port, panel_suffix_str(known_port(known, guid, port)));
+	return strf(":%u%s", port, panel_suffix_at_str(known_node(known, guid), port));
 }
 
 static void print_link(const struct event *e, struct fabric *known)
@@ -118,4 +118,15 @@ void print_event(const struct event *e, struct fabric *known, bool several_fabri
 	print_cell("detail", e->seq ? NULL : ", at some time before");
 	close_object();
 	table_print_line();
+}
+
+void print_panel_variables(const struct event *e, struct fabric *known)
+{
+	const char *near = panel_label_at_str(known_node(known, e->node_guid), e->port);
+	const char *far = panel_label_at_str(known_node(known, e->peer_guid), e->peer_port);
+
+	if (near)
+		printf("IB_PANEL=%s\n", near);
+	if (far)
+		printf("IB_PEER_PANEL=%s\n", far);
 }

@@ -5,7 +5,9 @@
 
 #include "model/fabric.h"
 
-/* The ports of the list @known, which may be NULL, get their panel labels. */
+/* The switches of the list @known get their panel labels. */
 void print_event(const struct event *e, struct fabric *known, bool several_fabrics);
+/* Those labels as variables for udev. The module does not know them. */
+void print_panel_variables(const struct event *e, struct fabric *known);
 
 #endif

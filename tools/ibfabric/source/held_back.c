@@ -3,21 +3,36 @@
 #include "source/held_back.h"
 #include "source/netlink.h"
 
+struct uevent {
+	struct event event;
+	char *lines;
+};
+
 struct reader {
 	u64 overflow_seq;
-	char **variables;
+	struct uevent *uevents;
 	size_t count;
-	u32 events, dropped;
+	u32 dropped;
 	bool found;
 };
 
 static void forget(struct reader *r)
 {
 	while (r->count)
-		free(r->variables[--r->count]);
-	free(r->variables);
-	r->variables = NULL;
-	r->events = 0;
+		free(r->uevents[--r->count].lines);
+	free(r->uevents);
+	r->uevents = NULL;
+}
+
+/* The module ends each variable with a NUL. */
+static char *lines_new(const struct nlattr *attr)
+{
+	size_t len = mnl_attr_get_payload_len(attr);
+	char *lines = memcpy(xcalloc(len + 1, 1), mnl_attr_get_payload(attr), len);
+
+	while (len--)
+		lines[len] = lines[len] ?: '\n';
+	return lines;
 }
 
 static void take(const struct nlmsghdr *nlh, void *data)
@@ -25,7 +40,6 @@ static void take(const struct nlmsghdr *nlh, void *data)
 	struct reader *r = data;
 	struct event e = {};
 	const struct nlattr *attr = decode_event(nlh, &e);
-	const char *at, *end;
 
 	if (e.type == IB_FABRIC_EVENT_OVERFLOW && e.seq == r->overflow_seq) {
 		r->found = true;
@@ -35,27 +49,22 @@ static void take(const struct nlmsghdr *nlh, void *data)
 		return;
 	if (e.type == IB_FABRIC_EVENT_OVERFLOW)
 		forget(r);
-	if (!attr)
-		return;
-
-	at = mnl_attr_get_payload(attr);
-	for (end = at + mnl_attr_get_payload_len(attr); at < end; at += strnlen(at, end - at) + 1)
-		*array_push(r->variables, r->count) = must(strndup(at, end - at));
-	*array_push(r->variables, r->count) = xstrdup("");
-	r->events++;
+	if (attr)
+		*array_push(r->uevents, r->count) = (struct uevent){ e, lines_new(attr) };
 }
 
-void held_back_read(const struct fabric *f, u64 overflow_seq, int (*each)(const char *variable))
+void held_back_read(struct fabric *f, u64 overflow_seq,
+		    void (*each)(struct fabric *f, const struct event *e, const char *lines))
 {
 	struct reader r = { .overflow_seq = overflow_seq };
 
 	netlink_dump(IB_FABRIC_CMD_GET_UEVENT, f->index, false, take, &r);
 	if (!r.found)
 		die("%s remembers no overflow with IB_SEQ=%" PRIu64, f->name, overflow_seq);
-	if (r.events < r.dropped)
-		warning("%u of the %u events are no longer remembered", r.dropped - r.events,
+	if (r.count < r.dropped)
+		warning("%zu of the %u events are no longer remembered", r.dropped - r.count,
 			r.dropped);
 	for (size_t i = 0; i < r.count; i++)
-		each(r.variables[i]);
+		each(f, &r.uevents[i].event, r.uevents[i].lines);
 	forget(&r);
 }

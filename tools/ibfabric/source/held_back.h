@@ -5,7 +5,8 @@
 
 #include "model/fabric.h"
 
-/* Calls @each with every KEY=value of each, oldest first, and with "" after its last. */
-void held_back_read(const struct fabric *f, u64 overflow_seq, int (*each)(const char *variable));
+/* Calls @each, oldest first, with a line for every KEY=value. */
+void held_back_read(struct fabric *f, u64 overflow_seq,
+		    void (*each)(struct fabric *f, const struct event *e, const char *lines));
 
 #endif

@@ -107,7 +107,7 @@ static bool fetch_ports(const struct ib_fabric_port_id *ids, size_t count, bool 
 }
 
 /* False if the part that @part asks for will not do. */
-static bool fill_graph(struct loader *loader, struct part_request part)
+static bool fill_graph(struct loader *loader, struct part_request part, bool with_ports)
 {
 	struct fabric *f = loader->fabric;
 
@@ -121,7 +121,8 @@ static bool fill_graph(struct loader *loader, struct part_request part)
 		part.data = loader;
 		return part_load(f, &part);
 	}
-	fetch_ports(NULL, 0, true, loader);
+	if (with_ports)
+		fetch_ports(NULL, 0, true, loader);
 	fabric_connect(f);
 	return true;
 }
@@ -148,7 +149,7 @@ static enum dump_result fill(struct fabric *f, unsigned int flags, const struct 
 		.parts.gains = flags & LOAD_GAINS,
 	};
 
-	if ((flags & LOAD_GRAPH) && !fill_graph(&loader, *part))
+	if ((flags & (LOAD_GRAPH | LOAD_NODES)) && !fill_graph(&loader, *part, flags & LOAD_GRAPH))
 		return DUMP_REFUSED;
 	if (from_snapshot()) {
 		recall_snapshot(f, flags);

@@ -26,6 +26,7 @@ enum {
 	LOAD_FORGOTTEN	= BIT(7),	/* the history's retired nodes too */
 	LOAD_TRAFFIC	= BIT(8),	/* its traffic in load_opts.period; needs LOAD_EVENTS */
 	LOAD_TIMELINE	= BIT(9),	/* that and its errors in steps; needs LOAD_TRAFFIC */
+	LOAD_NODES	= BIT(10),	/* without their ports or the history */
 };
 
 /* If the store is open, its transaction is used. */
