@@ -7,6 +7,7 @@ from collections import deque
 import pytest
 from bench import fat_tree, fat_tree3
 from recorded import DAY, HOUR, MIDNIGHT, MINUTE, SECOND, Recorded
+from replay import ENUM
 
 FULL = 100 * 10**9 // 32        # words a second on 4X EDR
 
@@ -234,6 +235,21 @@ def test_what_was_added_later_was_not_missing(fabric):
     fabric.set_width("host5", "1X")
     fabric.record()
     assert episodes(fabric, *JOB) == episodes(fabric, "host[1,5]", *JOB) == []
+
+
+def test_a_link_that_recovers_in_part_is_still_slow(fabric):
+    """Nothing but its past tells that it can do more: no sibling is faster, and it enables 2X."""
+    def narrow(width):
+        for host in "host0", "host1", "host2", "host3":
+            fabric.set_width(host, width)
+            fabric.link(host, DEGRADED=0, WIDTH_ENABLED=1 << ENUM[f"WIDTH_{width}"])
+
+    for minute, width in (5, "1X"), (15, "2X"):
+        run_until(fabric, minute)
+        narrow(width)
+    run_until(fabric, 30)
+    assert episodes(fabric, "host1", *JOB) == [("slow", "leaf0", "host1", 10, 15),
+                                               ("slow", "leaf0", "host1", 15, 20)]
 
 
 @pytest.mark.parametrize("minute", [2, 15])

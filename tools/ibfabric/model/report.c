@@ -272,9 +272,33 @@ static void end_pace(struct inquiry *in, const struct port *p, const struct pace
 	add_if_slow(in, p, pace, MAX(from_ms, pace->peer == p->peer ? p->added * 1000 : 0));
 }
 
+/* For each change of rate, by its index: the best that the same cable had before. */
+static struct rate *find_earlier_bests(const struct fabric *f)
+{
+	struct rate *bests = xcalloc(f->num_events, sizeof(*bests));
+	struct pace *paces = xcalloc(f->num_ports, sizeof(*paces));
+
+	for (size_t i = 0; i < f->num_events; i++) {
+		const struct event *e = &f->events[i];
+		const struct port *p = fabric_port(f, e->node_guid, e->port);
+		const struct port *peer = fabric_port(f, e->peer_guid, e->peer_port);
+		struct pace *pace = p ? &paces[port_index(p)] : NULL;
+
+		if (!pace || e->type != IB_FABRIC_EVENT_LINK_RATE)
+			continue;
+		if (pace->peer != peer)
+			*pace = (struct pace){ .peer = peer };
+		pace->best = faster(pace->best, (struct rate){ e->old_width, e->old_speed });
+		bests[i] = pace->best;
+	}
+	free(paces);
+	return bests;
+}
+
 static void find_slow_periods(struct inquiry *in)
 {
 	const struct fabric *f = in->fabric;
+	struct rate *earlier = find_earlier_bests(f);
 	struct pace *paces = xcalloc(f->num_ports, sizeof(*paces));
 
 	for_each_fabric_port(p, f) {
@@ -292,7 +316,7 @@ static void find_slow_periods(struct inquiry *in)
 			*pace = last_pace(p, peer, old, e->time_ms);
 		} else if (pace && pace->peer == peer && e->type == IB_FABRIC_EVENT_LINK_RATE) {
 			pace->rate = (struct rate){ e->width, e->speed };
-			pace->best = faster(pace->best, old);
+			pace->best = faster(pace->best, earlier[e - f->events]);
 			add_if_slow(in, p, pace, e->time_ms);
 			pace->rate = old;
 			pace->to_ms = e->time_ms;
@@ -301,6 +325,7 @@ static void find_slow_periods(struct inquiry *in)
 	for_each_fabric_port(p, f)
 		end_pace(in, p, &paces[port_index(p)], 0);
 	free(paces);
+	free(earlier);
 }
 
 static void find_former_peers(struct inquiry *in)
