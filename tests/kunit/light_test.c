@@ -26,7 +26,7 @@ static struct tree settled_tree(struct rig *rig)
 	return t;
 }
 
-/* As the SM or an administrator does it: no counter moves. */
+/* As if someone had cleared link_downed at both ends since. */
 static void shut_off(struct fake_port *port)
 {
 	fake_pull(port);

@@ -52,7 +52,7 @@ static int by_host(const void *a, const void *b)
 	return strcasecmp(((const struct adapter *)a)->host, ((const struct adapter *)b)->host);
 }
 
-static size_t *group_hosts(const struct fabric *f)
+size_t *fabric_boxes(const struct fabric *f)
 {
 	size_t *box_of = xcalloc(f->num_nodes, sizeof(*box_of)), count = 0;
 	struct adapter *all = NULL;
@@ -74,14 +74,9 @@ static size_t *group_hosts(const struct fabric *f)
 	return box_of;
 }
 
-size_t absences_box(const struct absences *a, const struct node *n)
-{
-	return a->box_of[node_index(n)];
-}
-
 static struct box *box_of(const struct absences *a, const struct node *n)
 {
-	return &a->boxes[absences_box(a, n)];
+	return &a->boxes[a->box_of[node_index(n)]];
 }
 
 static bool is_away(const struct spans *s)
@@ -101,19 +96,16 @@ static void come_back(struct spans *s, u64 ms)
 		s->list[s->count - 1].to_ms = ms + BOOTING_MS;
 }
 
+static int by_end(const void *ms, const void *span)
+{
+	return cmp_u64(*(const u64 *)ms, ((const struct span *)span)->to_ms);
+}
+
 static const struct span *overlap(const struct spans *s, u64 from_ms, u64 to_ms)
 {
-	size_t low = 0, high = s->count;
+	const struct span *first = lower_bound(&from_ms, s->list, s->count, sizeof(*first), by_end);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (s->list[middle].to_ms < from_ms)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < s->count && s->list[low].from_ms <= to_ms ? &s->list[low] : NULL;
+	return first && first->from_ms <= to_ms ? first : NULL;
 }
 
 /* The end of a link event that is no switch. Planes fall together, being one cable. */
@@ -218,7 +210,7 @@ struct absences *absences_find(const struct fabric *f)
 	struct absences *a = xcalloc(1, sizeof(*a));
 	u8 *fates = xcalloc(f->num_ports, sizeof(*fates));
 
-	a->box_of = group_hosts(f);
+	a->box_of = fabric_boxes(f);
 	a->boxes = xcalloc(f->num_nodes, sizeof(*a->boxes));
 	a->num_boxes = f->num_nodes;
 	count_host_links(a, f, fates);

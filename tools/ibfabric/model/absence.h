@@ -7,10 +7,11 @@
 
 struct absences;
 
+/* A malloc()ed array by node_index(): one such index for all adapters of a host. */
+size_t *fabric_boxes(const struct fabric *f);
+
 struct absences *absences_find(const struct fabric *f);
 void absences_free(struct absences *a);
-/* The same index for all adapters of one host, and below the number of nodes. */
-size_t absences_box(const struct absences *a, const struct node *n);
 /* Was @n away at some time in between? */
 bool absences_known(const struct absences *a, const struct node *n, u64 from_ms, u64 to_ms);
 /* Or may it have been, while the fabric was offline? */

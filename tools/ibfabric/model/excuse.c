@@ -7,19 +7,14 @@
  */
 #define READING_SLACK_MS MINUTE_MS
 
+static int by_guid(const void *guid, const void *e)
+{
+	return cmp_u64(*(const u64 *)guid, ((const struct excuse *)e)->guid);
+}
+
 static const struct excuse *first_of(const struct history *h, u64 guid)
 {
-	size_t low = 0, high = h->num_excuses;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (h->excuses[middle].guid < guid)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return h->num_excuses ? h->excuses + low : NULL;
+	return lower_bound(&guid, h->excuses, h->num_excuses, sizeof(*h->excuses), by_guid);
 }
 
 #define for_each_excuse_of(e, h, node_guid) \

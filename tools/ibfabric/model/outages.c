@@ -112,23 +112,23 @@ static u32 reboots_at(const struct reboots *r, const struct port *p, const struc
 void outages_let_off_reboots(const struct fabric *f, struct untold *untold)
 {
 	struct reboots *all = xcalloc(f->num_nodes, sizeof(*all));
-	struct absences *absences = absences_find(f);
+	size_t *box_of = fabric_boxes(f);
 
 	for_each_fabric_port(p, f)
-		add_evidence(&all[absences_box(absences, p->node)], p, &untold[port_index(p)]);
+		add_evidence(&all[box_of[node_index(p->node)]], p, &untold[port_index(p)]);
 	for_each_fabric_port(p, f) {
 		const struct port *ends[] = { p, port_cabled(p) ? p->peer : p };
 		struct untold *u = &untold[port_index(p)];
 		u32 most = 0;
 
 		for (int i = 0; i < 2; i++) {
-			struct reboots *r = &all[absences_box(absences, ends[i]->node)];
+			struct reboots *r = &all[box_of[node_index(ends[i]->node)]];
 
 			most = MAX(most, reboots_at(r, ends[i], &untold[port_index(ends[i])]));
 		}
 		u->others -= MIN(u->others, most);
 	}
-	absences_free(absences);
+	free(box_of);
 	free(all);
 }
 

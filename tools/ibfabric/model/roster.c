@@ -97,20 +97,17 @@ void roster_free(struct roster *r)
 	free(r->entries);
 }
 
+static int key_cmp(const void *key, const void *e)
+{
+	return strcmp(key, ((const struct roster_entry *)e)->key);
+}
+
 /* The first entry with @key, or NULL; bsearch() gives any. */
 static const struct roster_entry *first_entry(const struct roster *r, const char *key)
 {
-	size_t low = 0, high = r->count;
+	const struct roster_entry *e = lower_bound(key, r->entries, r->count, sizeof(*e), key_cmp);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (strcmp(r->entries[middle].key, key) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < r->count && !strcmp(r->entries[low].key, key) ? &r->entries[low] : NULL;
+	return e && !key_cmp(key, e) ? e : NULL;
 }
 
 /* A replaced device leaves a lost node of the same name, which is no rival. */

@@ -174,11 +174,11 @@ static void infer_flaps(const struct merge *m, const struct before *b, const str
 }
 
 /* Without these, a link that came back while nobody watched would be down for ever. */
-static void infer(const struct merge *m, const struct event *ring, size_t count)
+static void infer(const struct merge *m, const struct event *ring, size_t count, bool wrapped)
 {
 	struct before b = rewind_ring(m->fabric, ring, count);
 
-	b.wrapped = count && ring[0].seq > stored_seq(m) + 1;
+	b.wrapped = wrapped;
 	for_each_node(n, m->fabric) {
 		const struct node_row *row = &m->nodes[node_index(n)];
 		bool was = row->fabric && !row->lost_ms;
@@ -218,7 +218,7 @@ static void add_stored(const struct merge *m, u64 ring_seq)
 void events_merge(struct merge *m)
 {
 	struct fabric *f = m->fabric;
-	bool unseen = !m->same_run || events_were_lost(m);
+	bool wrapped = events_were_lost(m);
 	struct event *ring = f->events;
 	size_t count = f->num_events;
 
@@ -226,8 +226,8 @@ void events_merge(struct merge *m)
 	f->num_events = 0;
 	add_stored(m, count ? ring[0].seq : UINT64_MAX);
 	m->first_new_event = f->num_events;
-	if (unseen && m->was.last_ms && fabric_watched(f))
-		infer(m, ring, count);
+	if ((wrapped || !m->same_run) && m->was.last_ms && fabric_watched(f))
+		infer(m, ring, count, wrapped);
 	for (size_t i = 0; i < count; i++) {
 		*array_push(f->events, f->num_events) = ring[i];
 		m->first_new_event += ring[i].seq <= stored_seq(m);

@@ -182,8 +182,6 @@ static u64 check_version(void)
 	else if (version > SCHEMA_VERSION)
 		fail(strf("has version %" PRIu64 ", and this ibfabric knows only %u: upgrade it",
 			  version, SCHEMA_VERSION));
-	else
-		check_ends();
 	return version;
 }
 
@@ -247,7 +245,9 @@ bool store_read(void)
 			   READER_PATIENCE_MS);
 	if (!trouble)
 		begin_reading();
-	if (!check_version())
+	if (check_version())
+		check_ends();
+	else
 		disconnect();
 	return store_usable();
 }
@@ -299,6 +299,8 @@ static void use_log(void)
 
 void store_write(void)
 {
+	bool is_new;
+
 	is_open = true;
 	writing = true;
 	if (access(store_path, F_OK))
@@ -309,10 +311,9 @@ void store_write(void)
 		fail(strf("cannot be written: %m%s", errno == EACCES ? "; try sudo" : ""));
 	connect_to("", SQLITE_OPEN_READWRITE, WRITER_PATIENCE_MS);
 	execute("BEGIN");
-	if (check_version())
-		execute("COMMIT");
-	else
-		execute("COMMIT; PRAGMA auto_vacuum = INCREMENTAL");
+	is_new = !check_version();
+	check_ends();
+	execute(is_new ? "COMMIT; PRAGMA auto_vacuum = INCREMENTAL" : "COMMIT");
 	use_log();
 	execute("BEGIN IMMEDIATE");
 	for (u64 version = check_version(); version < SCHEMA_VERSION; version++)

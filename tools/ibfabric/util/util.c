@@ -94,6 +94,22 @@ void *search(const void *key, const void *array, size_t n, size_t size,
 	return n ? bsearch(key, array, n, size, cmp) : NULL;
 }
 
+const void *lower_bound(const void *key, const void *array, size_t n, size_t size,
+			int (*cmp)(const void *, const void *))
+{
+	size_t low = 0, high = n;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (cmp(key, (const char *)array + middle * size) > 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < n ? (const char *)array + low * size : NULL;
+}
+
 const char *short_lived(char *allocated)
 {
 	static char *ring[64];

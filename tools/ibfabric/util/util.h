@@ -49,6 +49,9 @@ void *xgrow(void *array, size_t n, size_t size);
 void sort(void *array, size_t n, size_t size, int (*cmp)(const void *, const void *));
 void *search(const void *key, const void *array, size_t n, size_t size,
 	     int (*cmp)(const void *, const void *));
+/* The first element that is not below @key, or NULL. */
+const void *lower_bound(const void *key, const void *array, size_t n, size_t size,
+			int (*cmp)(const void *, const void *));
 
 static inline int cmp_u64(u64 a, u64 b)
 {
