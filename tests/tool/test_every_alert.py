@@ -11,6 +11,8 @@ from replay import ENUM
 # Two ports share a cage of Quantum-2. host3 is on leaf1:2, and spine1:2 on leaf1:4.
 LEAF, HOST = "leaf1[2] (panel 1/2)", "host3 mlx5_0[1]"
 UPLINK = "spine1[2] (panel 1/2) - leaf1[4] (panel 2/2)"
+UNANSWERED = ('m gets no good answer from leaf1, first at port 2 (panel 1/2); '
+              'run "ibfabric check" there')
 CASES = {}
 
 
@@ -106,8 +108,7 @@ def fabric_truncated(f):
     f.fabric["STATUS"] = "STATUS_TRUNCATED"
 
 
-@case(f'm gets no good answer at {LEAF}; run "ibfabric check" there', at="leaf1", instance="m",
-      fabric="fabric0", kind="counters_unreadable")
+@case(UNANSWERED, at="leaf1", instance="m", fabric="fabric0", kind="counters_unreadable")
 def queries_failing(f):
     for port in "leaf1:2", "leaf1:4":
         f.port(port)["PMA_STATUS"] = "PMA_TIMEOUT"
@@ -209,8 +210,8 @@ def test_queries_that_fail_at_another_port_each_minute_raise_one_alert(tmp_path)
         return Metrics(fabric.run("metrics", "--detail", "summary").stdout)
 
     labels = {"severity": "warning", "instance": "m", "fabric": "fabric0", "kind": "ports_unread"}
-    expected = {"exp_labels": labels | names(fat_tree().port("leaf1")), "exp_annotations": {
-        "summary": f'm gets no good answer at {LEAF}; run "ibfabric check" there'}}
+    expected = {"exp_labels": labels | names(fat_tree().port("leaf1")),
+                "exp_annotations": {"summary": UNANSWERED}}
     minutes = [unread("leaf1:2"), unread("leaf1:3")] * 4
     assert_cases(tmp_path, scraped(minutes, "m") | {"alert_rule_test": [
         {"alertname": "InfinibandQueriesFailing", "eval_time": "6m", "exp_alerts": [expected]}]})

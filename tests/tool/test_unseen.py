@@ -42,7 +42,7 @@ def test_an_unread_switch_is_one_finding(module):
     for port in ports:
         module.port(port).update(UNREAD)
     partial(module, len(ports))
-    assert module.findings(1) == {"ports_unread": [f"leaf1:0 and {len(ports) - 1} more ports"]}
+    assert module.findings(1) == {"ports_unread": [f"leaf1:1 and {len(ports) - 1} more ports"]}
     assert unseen(module) == {"ports_unread": 1}
     assert "nodes may be missing" in module.run("links", "--down").stderr
 

@@ -36,7 +36,8 @@ void group_by_node(struct check *c, struct group *group, bool (*is)(const struct
 			if (!is(p) || !check_covers(c, p))
 				continue;
 			more += !!first;
-			first = first ?: p;
+			/* Port 0 has no cage to look at. */
+			first = first && first->num ? first : p;
 		}
 		if (!first)
 			continue;

@@ -273,10 +273,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.instance }} gets no good answer
+            {{ $labels.instance }} gets no good answer{{ with $labels.name }} from {{ . }}{{ end }}
             {{- range printf "infiniband_finding{instance=%q,fabric=%q,kind=%q,guid=%q,port!=''}"
-            $labels.instance $labels.fabric $labels.kind $labels.guid | query }}
-            at {{ .Labels.name }}[{{ .Labels.port }}]
+            $labels.instance $labels.fabric $labels.kind $labels.guid | query -}}
+            , first at port {{ .Labels.port }}
             {{- with .Labels.panel }} (panel {{ . }}){{ end }}{{ end }}; run "ibfabric check" there
 
       # These three need readings, as ibfabric-cables.timer takes them.

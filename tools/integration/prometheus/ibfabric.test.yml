@@ -67,8 +67,8 @@ tests:
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="cable_ber",severity="warning",guid="0x1",name="leaf1",port="12",uplink="gpu12",uplink_port="1"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="cable_light",severity="warning",guid="0x1",name="leaf1",port="13",uplink="gpu13",uplink_port="1"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="cable_heat",severity="warning",guid="0x1",name="leaf1",port="14",uplink="gpu14",uplink_port="1"}', values: 1+0x10}
-      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="ports_unread",severity="warning",guid="0x2",name="leaf2"}', values: 1+0x10}
-      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="ports_unread",severity="warning",guid="0x3",name="leaf3"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="ports_unread",severity="warning",guid="0x2",name="leaf2",port="1"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="ports_unread",severity="warning",guid="0x3",name="leaf3",port="1"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="truncated",severity="warning"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",kind="fabric_missing",severity="unknown"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="starting",severity="unknown"}', values: 1+0x10}
