@@ -108,10 +108,23 @@ class Drills:
                 bench.wait_passes(counters=True)
                 self._wait_sweeps(2)
                 assert_true(bench)
+            self._assert_light()
         bench.set_parameter("refresh_interval_s", refresh)
         self.converge()
         bench.events()
         return ", ".join(done)
+
+    def _assert_light(self) -> None:
+        """Or the drill has proved nothing: hosts' links are left to their counters."""
+        links = {port for leaf in self.leaves for port in leaf.cabled()
+                 if port.peer and not port.peer.node.is_switch}
+        self.bench.wait_passes(counters=True)
+        self._wait_sweeps(2)
+        read: set[Port | None] = set()
+        with self.bench.mads.hook(lambda x: read.add(x.port), mgmt_class=wire.SMP_DR,
+                                  attribute=wire.PORT_INFO):
+            self._wait_sweeps(2)
+        assert read and links - read, f"{len(read)} ports were read"
 
     def _wait_sweeps(self, count: int) -> None:
         """The first may have begun already. Other commits move the generation too."""

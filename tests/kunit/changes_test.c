@@ -20,6 +20,8 @@ enum manner {
 	OFFLINE		= BIT(4),
 	/* With COUNTERS: sweeps skip ports, as traps read active, but no Report comes. */
 	LIGHT		= BIT(5),
+	/* PMAs fail and recover, and some counters are saturated. */
+	BAD_COUNTERS	= BIT(6),
 };
 
 /* A link is seen from a switch that is reached, or from the local port. */
@@ -148,15 +150,18 @@ static void survey_without_new_cables(struct fake *fake)
 
 static void verify_events(struct rig *rig, unsigned int kinds, unsigned int manner)
 {
+	bool in_steps = kinds & CHANGE_TRAPS;
 	struct fake_node *node;
 	struct fake_port *port;
 	unsigned int i;
 
+	fake_for_each_node(node, &rig->fake, i)
+		in_steps |= node->slow;
 	survey_without_new_cables(&rig->fake);
 	fake_for_each_node(node, &rig->fake, i) {
 		int found = node->events[EVENT(NODE_FOUND)], lost = node->events[EVENT(NODE_LOST)];
-		/* The trap of a route that came may follow that of the one that went. */
-		bool gap = (kinds & CHANGE_TRAPS) && node->needs_new_cable;
+		/* A later trap, or a slow node, may tell of the route that came. */
+		bool gap = in_steps && node->needs_new_cable;
 		bool exact = (manner & ONE_WAY) || !((manner & (MIDWAY | COUNTERS)) || gap);
 
 		CHECK(rig, found - lost == (node->hops >= 0) - node->was_reachable &&
@@ -175,6 +180,11 @@ static bool is_still_read(struct rig *rig, const struct fake_port *port)
 	       rig_node(rig, port->node)->view.facts.reachable;
 }
 
+static bool had_cable(const struct fake_port *port)
+{
+	return port->seen.peer || port->seen.fell_before;
+}
+
 /* Is there a cable of which each end that sweeps read has never had one? */
 static bool has_first_cable(struct rig *rig)
 {
@@ -184,9 +194,9 @@ static bool has_first_cable(struct rig *rig)
 
 	fake_for_each_node(node, &rig->fake, i)
 		fake_for_each_port(port, node)
-			if (port->peer && port->seen.visible && !port->seen.peer &&
+			if (port->peer && port->seen.visible && !had_cable(port) &&
 			    fake_is_visited(&rig->fake, port) &&
-			    !(port->peer->seen.peer && is_still_read(rig, port->peer)))
+			    !(had_cable(port->peer) && is_still_read(rig, port->peer)))
 				return true;
 	return false;
 }
@@ -203,6 +213,34 @@ static void one_sweep_and_one_round(struct rig *rig)
 	}
 }
 
+static void change_a_pma(struct rig *rig)
+{
+	static const enum fake_pma ways[] = {
+		FAKE_PMA_WORKS, FAKE_PMA_SILENT, FAKE_PMA_REFUSES, FAKE_PMA_CABLED_ONLY,
+	};
+
+	random_port(rig)->node->pma = ways[rig_below(rig, ARRAY_SIZE(ways))];
+}
+
+static void before_the_load(struct rig *rig, unsigned int manner)
+{
+	struct fake_node *node;
+	struct fake_port *port;
+	unsigned int i;
+
+	fake_for_each_node(node, &rig->fake, i) {
+		if ((manner & BAD_COUNTERS) && rig_one_in(rig, 2))
+			change_a_pma(rig);
+		fake_for_each_port(port, node) {
+			if ((manner & BAD_COUNTERS) && rig_one_in(rig, 8))
+				port->link_downed = U8_MAX;
+			if ((manner & BAD_COUNTERS) && rig_one_in(rig, 8))
+				port->recoveries = U8_MAX;
+			port->seen.fell_before = port->link_downed;
+		}
+	}
+}
+
 static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner)
 {
 	unsigned int refresh_s = manner & REFRESH ? RIG_REFRESH : RIG_QUIET;
@@ -210,6 +248,8 @@ static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner
 	bool traps = kinds & CHANGE_TRAPS;
 
 	rig_clear(rig);
+	if (manner & BAD_COUNTERS)
+		change_a_pma(rig);
 	if ((manner & MIDWAY) && (manner & LIGHT))
 		rig_begin_timed_sweep(rig);
 	else if ((manner & MIDWAY) && (!traps || rig_one_in(rig, 2)))
@@ -252,7 +292,10 @@ static void check_changes(struct kunit *test, unsigned int kinds, unsigned int m
 	struct rig *rig = test->priv;
 
 	for_each_seed(rig) {
-		rig_discover(rig, random_fabric(rig, kinds & CHANGE_TRAPS));
+		struct fake_port *root = random_fabric(rig, kinds & CHANGE_TRAPS);
+
+		before_the_load(rig, manner);
+		rig_discover(rig, root);
 		verify_healthy(rig);
 		rig->impatient = (manner & MIDWAY) && rig_one_in(rig, 4);
 		if (manner & COUNTERS)
@@ -369,6 +412,11 @@ static void recabling_with_every_report_lost(struct kunit *test)
 	check_changes(test, ALL_CHANGES | CHANGE_RECABLE, COUNTERS | LIGHT);
 }
 
+static void changes_with_no_reports_and_bad_counters(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | BAD_COUNTERS | ONE_WAY);
+}
+
 static void changes_during_light_sweeps(struct kunit *test)
 {
 	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | MIDWAY);
@@ -391,6 +439,7 @@ static struct kunit_case changes_cases[] = {
 	KUNIT_CASE_SLOW(recabling_during_everything),
 	KUNIT_CASE_SLOW(changes_with_every_report_lost),
 	KUNIT_CASE_SLOW(recabling_with_every_report_lost),
+	KUNIT_CASE_SLOW(changes_with_no_reports_and_bad_counters),
 	KUNIT_CASE_SLOW(changes_during_light_sweeps),
 	{}
 };

@@ -32,6 +32,7 @@ struct fake_memory {
 	u8 state;			/* last known */
 	u8 width, speed;		/* when last seen active */
 	bool visible;
+	bool fell_before;		/* the module came, as link_downed tells */
 	u32 quiet_downs;		/* counted, with no event */
 };
 

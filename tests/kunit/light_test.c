@@ -7,6 +7,8 @@
 
 /* No route uses this link. */
 #define SPARE(t)	P((t).leaf[1], 4)
+/* And this one leads to host 2. */
+#define TO_HOST(t)	P((t).leaf[1], 1)
 
 static void timed_sweep(struct rig *rig)
 {
@@ -114,15 +116,75 @@ static void a_first_cable_is_found_by_the_refresh(struct kunit *test)
 	verify_healthy(rig);
 }
 
+/* The module has never seen host 2, as its link was down at the start. */
+static struct tree tree_without_a_host(struct rig *rig, enum fake_pma pma)
+{
+	struct tree t = tree_build(rig);
+
+	fake_pull(TO_HOST(t));
+	t.leaf[1]->pma = pma;
+	rig_discover(rig, P(t.host[0], 1));
+	expect_found(rig);
+	return t;
+}
+
 static void a_link_that_was_down_at_the_start_is_read(struct kunit *test)
 {
 	struct rig *rig = test->priv;
-	struct tree t = tree_build(rig);
+	struct tree t = tree_without_a_host(rig, FAKE_PMA_WORKS);
 
-	fake_pull(SPARE(t));
-	rig_discover(rig, P(t.host[0], 1));
-	expect_found(rig);
+	TO_HOST(t)->link_downed = 0;
+	rig_round(rig, RIG_REFRESH);
 	fake_revive(t.leaf[1]);
+	expect_found(rig);
+}
+
+static void the_flaps_of_such_a_link_are_counted(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_without_a_host(rig, FAKE_PMA_WORKS);
+
+	fake_revive(t.leaf[1]);
+	fake_pull(TO_HOST(t));
+	expect_found(rig);
+	KUNIT_EXPECT_EQ(test, facts_of(rig, TO_HOST(t))->link_down_count, 1);
+}
+
+static void a_port_whose_past_cannot_be_read_is_read(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_without_a_host(rig, FAKE_PMA_CABLED_ONLY);
+
+	fake_revive(t.leaf[1]);
+	expect_found(rig);
+}
+
+static void a_recovery_that_only_the_host_counts_is_found(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	fake_retrain(TO_HOST(t), IB_FABRIC_WIDTH_1X, IB_FABRIC_SPEED_EDR);
+	TO_HOST(t)->recoveries--;
+	expect_found(rig);
+
+	t.host[2]->pma = FAKE_PMA_REFUSES;
+	expect_found(rig);
+	timed_sweep(rig);
+	fake_retrain(TO_HOST(t), IB_FABRIC_WIDTH_4X, IB_FABRIC_SPEED_EDR);
+	TO_HOST(t)->recoveries--;
+	expect_found(rig);
+}
+
+static void a_swap_before_the_first_reading_is_found(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_discover(rig);
+
+	fake_kill(t.host[2]);
+	fake_kill(t.host[3]);
+	fake_plug(TO_HOST(t), P(t.host[3], 1), ACTIVE);
+	fake_plug(P(t.leaf[1], 2), P(t.host[2], 1), ACTIVE);
 	expect_found(rig);
 }
 
@@ -194,6 +256,10 @@ static struct kunit_case light_cases[] = {
 	KUNIT_CASE(a_link_that_falls_idle_is_read),
 	KUNIT_CASE(a_first_cable_is_found_by_the_refresh),
 	KUNIT_CASE(a_link_that_was_down_at_the_start_is_read),
+	KUNIT_CASE(the_flaps_of_such_a_link_are_counted),
+	KUNIT_CASE(a_port_whose_past_cannot_be_read_is_read),
+	KUNIT_CASE(a_recovery_that_only_the_host_counts_is_found),
+	KUNIT_CASE(a_swap_before_the_first_reading_is_found),
 	KUNIT_CASE(a_switch_with_a_new_lid_is_read),
 	KUNIT_CASE(a_switch_is_read_until_it_knows_the_new_sm),
 	KUNIT_CASE(a_switch_that_hangs_is_found),

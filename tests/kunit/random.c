@@ -60,6 +60,8 @@ static void set_random_rate(struct rig *rig, struct fake_port *port, bool first)
 	u8 speed = speeds[no_fdr10 + rig_below(rig, ARRAY_SIZE(speeds) - no_fdr10)];
 
 	fake_retrain(port, width, speed);
+	/* The end that had no errors need not count it. */
+	port->peer->recoveries -= rig_one_in(rig, 2);
 }
 
 static void add_nodes(struct rig *rig, unsigned int nr, u8 type, u8 least_ports, u8 more_ports)

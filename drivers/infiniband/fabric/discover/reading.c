@@ -49,13 +49,14 @@ void ibf_store_link_downed(struct ibf_sweep *sweep, struct ibf_port *port,
 	u64 now = sample->reading.value[LINK_DOWNED], downs = 0;
 	u8 row = sample->layout->row[LINK_DOWNED];
 
-	if (port->downs_row == row && now != *before && port->num) {
+	/* All that a first reading shows may have come since the port was last looked through. */
+	if (port->num && now != (port->downs_row == row ? *before : 0)) {
 		ibf_trigger_port(sweep, port, IBF_WANT_LOOK | IBF_WANT_REFRESH, false);
 		ibf_inspection_doubt_link(port);
 		/* After a reset, what is new cannot be told from what came with a reboot. */
-		downs = now > *before ? now - *before : 0;
+		downs = port->downs_row == row && now > *before ? now - *before : 0;
 	}
-	port->had_cable |= downs > 0;
+	port->had_cable |= now > 0;
 	port->downs_row = row;
 	*before = now;
 	ibf_outages_read(&port->history.outages, downs, sample->epoch);
@@ -84,9 +85,17 @@ static bool is_suspect(const struct ibf_counters *last, const u64 *now)
 	       (now[RCV_PACKETS] == before[RCV_PACKETS] && ibf_counter_gain(last, RCV_PACKETS));
 }
 
-static void doubt(struct ibf_port *port)
+/* A host's port is read from its peer. */
+static void unsettle(struct ibf_port *port)
 {
 	port->calm = false;
+	if (port->linked && !ibf_port_is_visited(port))
+		port->peer->calm = false;
+}
+
+static void doubt(struct ibf_port *port)
+{
+	unsettle(port);
 	ibf_inspection_doubt_link(port);
 }
 
@@ -105,7 +114,7 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 			doubt(port);
 		/* The next round will measure from the same reading. */
 		if (!store_gains(&counters->gains, before, now)) {
-			port->calm = false;
+			unsettle(port);
 			return;
 		}
 		counters->gain_span_us = ktime_us_delta(sample->read_at, counters->read_at);
@@ -123,18 +132,24 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 	counters->read_at = sample->read_at;
 }
 
-/* link_downed may remember a cable from before we came. */
-bool ibf_port_was_cabled(const struct ibf_port *port)
+/* Only link_downed can tell that there was none before we came. */
+bool ibf_port_may_have_had_cable(const struct ibf_port *port)
 {
-	return port->peer || port->had_cable || port->view.counters.reading.value[LINK_DOWNED];
+	return port->peer || port->had_cable || !port->downs_row;
 }
 
-/* Will a round notice if its link, as last read, falls or trains anew? */
-bool ibf_port_is_watched(const struct ibf_port *port)
+static bool can_count(const struct ibf_port *port)
 {
 	const struct ibf_counters *counters = &port->view.counters;
 
-	return port->calm && counters->status == IB_FABRIC_PMA_OK &&
+	return counters->status == IB_FABRIC_PMA_OK &&
 	       !test_bit(LINK_DOWNED, counters->reading.saturated) &&
 	       !test_bit(RECOVERIES, counters->reading.saturated);
+}
+
+/* Will a round notice if its link, as last read, falls or trains anew? Either end may count that. */
+bool ibf_port_is_watched(const struct ibf_port *port)
+{
+	return port->calm && can_count(port) &&
+	       (ibf_port_is_visited(port->peer) || can_count(port->peer));
 }

@@ -23,7 +23,7 @@ void ibf_store_link_downed(struct ibf_sweep *sweep, struct ibf_port *port,
 			   const struct ibf_sample *sample);
 void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 		      const struct ibf_sample *sample);
-bool ibf_port_was_cabled(const struct ibf_port *port);
+bool ibf_port_may_have_had_cable(const struct ibf_port *port);
 bool ibf_port_is_watched(const struct ibf_port *port);
 
 #endif

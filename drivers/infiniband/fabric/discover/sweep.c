@@ -248,7 +248,7 @@ static bool can_be_skipped(const struct ibf_topology *topo, const struct ibf_por
 		return false;
 	if (!port->num)
 		return address_is_watched(topo, port);
-	if (!ibf_port_was_cabled(port))
+	if (!ibf_port_may_have_had_cable(port))
 		return is_known(port) && !ibf_state_is_up(port->info.state);
 	return ibf_port_leads_on(port) && port->peer->node->route.via != port &&
 	       is_active(port) && is_active(port->peer) && ibf_port_is_watched(port);

@@ -125,8 +125,8 @@ struct ibf_port_inspection {
  * @timed_out: the last failure was silence, not a refusal
  * @linked: the cable to @peer is taken to be there and up; true at both ends
  * @silent: the link is up, but SMPs sent out of this port get no good answer
- * @had_cable: it was seen training or up, or its link_downed rose
- * @calm: its counters have given no sign of a change since @info was last asked for
+ * @had_cable: it was seen training or up, or its link_downed was not 0
+ * @calm: its counters, and its host's, have given no sign of a change since @info was last asked for
  * @no_room: what is behind this port did not fit in max_ports
  * @retired: the next commit drops its cable, unless that is up again
  * @inspection: inspect.c's
