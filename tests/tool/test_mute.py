@@ -214,3 +214,11 @@ def test_a_short_mute_does_not_excuse_a_long_interval(fabric):
     mute(fabric, "host2", length="10m")
     burst(fabric, "host2", after=14 * MINUTE)
     assert set(fabric.findings(1)) == {"errors"}
+
+
+def test_a_muted_port_does_not_stand_for_another_whose_queries_fail(fabric):
+    for port in "leaf1:1", "leaf1:4":
+        fabric.port(port)["PMA_STATUS"] = "PMA_TIMEOUT"
+    mute(fabric, "leaf1:1")
+    [text] = problems(fabric, 1)["counters_unreadable"]
+    assert text.startswith("leaf1:4: ")

@@ -22,7 +22,7 @@ static bool is_named(const struct node_set *named, const struct finding_item *it
 
 bool check_covers(const struct check *c, const struct port *p)
 {
-	return !c->named || (!p->muted && is_named(c->named, &(struct finding_item){ .port = p }));
+	return !p->muted && (!c->named || is_named(c->named, &(struct finding_item){ .port = p }));
 }
 
 void group_by_node(struct check *c, struct group *group, bool (*is)(const struct port *p),
