@@ -63,7 +63,7 @@ def main() -> int:
     if "cabling" in arguments.rows:
         host.build()
         cabling.run(report)
-    if "series" in arguments.rows:
+    if "series" in arguments.rows or "scale" in arguments.rows and not arguments.size:
         host.build()
         series.run(report)
     if "hosts" in arguments.rows:
