@@ -492,8 +492,6 @@ static void counters_stay_with_their_port_as_lids_move(struct kunit *test)
 
 	for_each_seed(rig) {
 		rig_discover(rig, random_fabric(rig, false));
-		/* The first finds the ports that had a cable before the load. */
-		rig_round(rig, RIG_QUIET);
 		rig_round(rig, RIG_QUIET);
 		read = verify_counters(rig);
 		CHECK(rig, read >= 2 && !rig->schedule.round.failures, "%u ports were read", read);

@@ -125,6 +125,7 @@ static struct tree tree_without_a_host(struct rig *rig, enum fake_pma pma)
 	t.leaf[1]->pma = pma;
 	rig_discover(rig, P(t.host[0], 1));
 	expect_found(rig);
+	expect_found(rig);
 	return t;
 }
 
@@ -133,6 +134,8 @@ static void a_link_that_was_down_at_the_start_is_read(struct kunit *test)
 	struct rig *rig = test->priv;
 	struct tree t = tree_without_a_host(rig, FAKE_PMA_WORKS);
 
+	/* Its errors are those of a cable that we never knew. */
+	KUNIT_EXPECT_EQ(test, rig_port(rig, TO_HOST(t))->view.counters.read_at, 0);
 	TO_HOST(t)->link_downed = 0;
 	rig_round(rig, RIG_REFRESH);
 	fake_revive(t.leaf[1]);
@@ -176,15 +179,34 @@ static void a_recovery_that_only_the_host_counts_is_found(struct kunit *test)
 	expect_found(rig);
 }
 
-static void a_swap_before_the_first_reading_is_found(struct kunit *test)
+static void swap_hosts(struct tree t)
 {
-	struct rig *rig = test->priv;
-	struct tree t = tree_discover(rig);
-
 	fake_kill(t.host[2]);
 	fake_kill(t.host[3]);
 	fake_plug(TO_HOST(t), P(t.host[3], 1), ACTIVE);
 	fake_plug(P(t.leaf[1], 2), P(t.host[2], 1), ACTIVE);
+}
+
+static void a_swap_before_the_first_reading_is_found(struct kunit *test)
+{
+	swap_hosts(tree_discover(test->priv));
+	expect_found(test->priv);
+}
+
+static void a_reset_hides_no_swap(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct fake_node *node;
+	struct fake_port *port;
+	unsigned int i;
+
+	swap_hosts(settled_tree(rig));
+	fake_for_each_node(node, &rig->fake, i) {
+		fake_for_each_port(port, node) {
+			port->link_downed = 0;
+			port->xmit_data = 0;
+		}
+	}
 	expect_found(rig);
 }
 
@@ -260,6 +282,7 @@ static struct kunit_case light_cases[] = {
 	KUNIT_CASE(a_port_whose_past_cannot_be_read_is_read),
 	KUNIT_CASE(a_recovery_that_only_the_host_counts_is_found),
 	KUNIT_CASE(a_swap_before_the_first_reading_is_found),
+	KUNIT_CASE(a_reset_hides_no_swap),
 	KUNIT_CASE(a_switch_with_a_new_lid_is_read),
 	KUNIT_CASE(a_switch_is_read_until_it_knows_the_new_sm),
 	KUNIT_CASE(a_switch_that_hangs_is_found),

@@ -56,13 +56,14 @@ void ibf_store_link_downed(struct ibf_sweep *sweep, struct ibf_port *port,
 		/* After a reset, what is new cannot be told from what came with a reboot. */
 		downs = port->downs_row == row && now > *before ? now - *before : 0;
 	}
-	port->had_cable |= now > 0;
+	port->had_cable |= downs > 0;
+	port->fell_before |= now > 0;
 	port->downs_row = row;
 	*before = now;
 	ibf_outages_read(&port->history.outages, downs, sample->epoch);
 }
 
-/* That can hide any change. */
+/* That can hide any change, even a swap. */
 static bool was_reset(const u64 *before, const u64 *now)
 {
 	unsigned int id;
@@ -125,6 +126,8 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 		ibf_topology_mark_unsynced(sweep->topo, port->node);
 	}
 	ibf_store_link_downed(sweep, port, sample);
+	if (reset && port->num)
+		ibf_trigger_port(sweep, port, IBF_WANT_LOOK, false);
 	/* Nothing else tells that the observer's own switch was off. */
 	if (reset && ibf_port_faces_root(port))
 		ibf_outages_excuse(&port->history.outages, sample->epoch);
@@ -135,7 +138,7 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 /* Only link_downed can tell that there was none before we came. */
 bool ibf_port_may_have_had_cable(const struct ibf_port *port)
 {
-	return port->peer || port->had_cable || !port->downs_row;
+	return port->peer || port->had_cable || port->fell_before || !port->downs_row;
 }
 
 static bool can_count(const struct ibf_port *port)
@@ -147,7 +150,7 @@ static bool can_count(const struct ibf_port *port)
 	       !test_bit(RECOVERIES, counters->reading.saturated);
 }
 
-/* Will a round notice if its link, as last read, falls or trains anew? Either end may count that. */
+/* Will a round notice if its link, as last read, falls or trains anew? One end may not. */
 bool ibf_port_is_watched(const struct ibf_port *port)
 {
 	return port->calm && can_count(port) &&

@@ -195,13 +195,14 @@ static bool job_start(struct ibf_round *round, struct ibf_port *owner, bool refr
 	job->nr_samples = nr;
 	job->asks_class = refresh || !owner->agent.has_caps;
 	for (i = 0; i < nr; i++) {
+		const struct ibf_port *port = ibf_port_behind(owner, i);
 		struct sample *sample = &job->samples[i];
 
 		sample->taken.layout = &job->layout;
 		sample->taken.epoch = round->sweep->topo->epoch;
-		sample->wanted = is_polled(ibf_port_behind(owner, i));
+		sample->wanted = is_polled(port);
 		/* A first cable may be so bad that no read of its port ever meets it. */
-		sample->peeked = i && !sample->wanted && job->asks_class;
+		sample->peeked = i && !sample->wanted && (job->asks_class || port->fell_before);
 	}
 	if (!job->asks_class)
 		set_caps(job, owner->agent.caps);

@@ -125,8 +125,9 @@ struct ibf_port_inspection {
  * @timed_out: the last failure was silence, not a refusal
  * @linked: the cable to @peer is taken to be there and up; true at both ends
  * @silent: the link is up, but SMPs sent out of this port get no good answer
- * @had_cable: it was seen training or up, or its link_downed was not 0
- * @calm: its counters, and its host's, have given no sign of a change since @info was last asked for
+ * @had_cable: it was seen training or up, or its link_downed rose
+ * @fell_before: its link_downed was not 0, so it had one, if only before we came
+ * @calm: no counter of its own or its host's has told of a change since @info was last asked for
  * @no_room: what is behind this port did not fit in max_ports
  * @retired: the next commit drops its cable, unless that is up again
  * @inspection: inspect.c's
@@ -146,7 +147,7 @@ struct ibf_port {
 	u8 downs_row;
 	bool is_root:1, shown:1;
 	bool valid:1, fresh:1, incomplete:1, timed_out:1;
-	bool linked:1, silent:1, had_cable:1, calm:1, no_room:1, retired:1;
+	bool linked:1, silent:1, had_cable:1, fell_before:1, calm:1, no_room:1, retired:1;
 
 	struct ibf_port_inspection inspection;
 	struct ibf_port_history history;
