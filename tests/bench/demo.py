@@ -24,11 +24,14 @@ from .topology import Node, Port, Topology
 from .util import BenchError, wait_for
 
 RULE = """\
+SUBSYSTEM=="infiniband_fabric", ENV{IB_PORT}=="?*", \\
+    IMPORT{program}="/run/bin/ibfabric events --fabric %k --panels"
 SUBSYSTEM=="infiniband_fabric", ENV{IB_EVENT}=="link_*", RUN+="/run/bin/log-link"
 """
 LOG_LINK = """\
 #!/bin/sh
-echo "udev: $IB_EVENT $IB_NODE_DESC port $IB_PORT - $IB_PEER_DESC port $IB_PEER_PORT" >>/run/links
+echo "udev: $IB_EVENT $IB_NODE_DESC port $IB_PORT${IB_PANEL:+ (panel $IB_PANEL)}" \\
+    "- $IB_PEER_DESC port $IB_PEER_PORT${IB_PEER_PANEL:+ (panel $IB_PEER_PANEL)}" >>/run/links
 """
 # Installed as pull and plug. Cables are the host's, so it asks there.
 CABLE_COMMAND = """\
