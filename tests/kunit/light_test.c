@@ -116,6 +116,18 @@ static void a_first_cable_is_found_by_the_refresh(struct kunit *test)
 	verify_healthy(rig);
 }
 
+static void a_link_that_was_down_at_the_start_is_read(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = tree_build(rig);
+
+	fake_pull(SPARE(t));
+	rig_discover(rig, P(t.host[0], 1));
+	expect_found(rig);
+	fake_revive(t.leaf[1]);
+	expect_found(rig);
+}
+
 /* The module has never seen host 2, as its link was down at the start. */
 static struct tree tree_without_a_host(struct rig *rig, enum fake_pma pma)
 {
@@ -129,7 +141,7 @@ static struct tree tree_without_a_host(struct rig *rig, enum fake_pma pma)
 	return t;
 }
 
-static void a_link_that_was_down_at_the_start_is_read(struct kunit *test)
+static void a_cleared_counter_does_not_forget_such_a_link(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 	struct tree t = tree_without_a_host(rig, FAKE_PMA_WORKS);
@@ -278,6 +290,7 @@ static struct kunit_case light_cases[] = {
 	KUNIT_CASE(a_link_that_falls_idle_is_read),
 	KUNIT_CASE(a_first_cable_is_found_by_the_refresh),
 	KUNIT_CASE(a_link_that_was_down_at_the_start_is_read),
+	KUNIT_CASE(a_cleared_counter_does_not_forget_such_a_link),
 	KUNIT_CASE(the_flaps_of_such_a_link_are_counted),
 	KUNIT_CASE(a_port_whose_past_cannot_be_read_is_read),
 	KUNIT_CASE(a_recovery_that_only_the_host_counts_is_found),
