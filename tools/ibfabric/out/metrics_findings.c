@@ -45,14 +45,13 @@ static char *labels_new(const struct finding *finding, const struct finding_item
 	return must(strndup(labels, p - labels));
 }
 
-/* A critical finding pages once, under its first item. A note needs no names. */
+/* A critical finding pages once, and a note may be about all hosts: each names its first item. */
 static void add_finding(const struct finding *finding, struct series **all, size_t *count)
 {
-	bool named = finding->severity != SEV_OK && finding->num_items;
-
-	if (!named || finding->severity == SEV_CRITICAL) {
+	if (!finding->num_items || finding->severity == SEV_CRITICAL ||
+	    finding->severity == SEV_OK) {
 		*array_push(*all, *count) = (struct series){
-			labels_new(finding, named ? finding->items : NULL), finding->num_items ?: 1
+			labels_new(finding, finding->items), finding->num_items ?: 1
 		};
 		return;
 	}

@@ -203,7 +203,9 @@ groups:
         labels: {severity: info}
         annotations:
           summary: >-
-            {{ $value }} like adapters run at half of what they enable
+            Half of the enabled rate on {{ $value }} of the links to like adapters, first on
+            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }} -
+            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
 
       # An upgrade in progress is no news.
       - alert: InfinibandMixedFirmware
@@ -212,7 +214,8 @@ groups:
         labels: {severity: info}
         annotations:
           summary: >-
-            {{ $value }} nodes have other firmware than is usual for their board
+            Other firmware than is usual for the board on {{ $value }} of the nodes,
+            first on {{ $labels.name }}; run "ibfabric firmware"
 
       - alert: InfinibandLinkFlapping
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="link_flapping"})
