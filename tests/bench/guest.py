@@ -32,7 +32,8 @@ _TROUBLE = re.compile(
 _KERNEL_OPTIONS = ("loglevel=5 panic=-1 log_buf_len=4M mitigations=off nokaslr "
                    "cryptomgr.notests ipv6.disable=1")
 # ACPI is needed for a good clock. Its interrupt routing and hot-plug take minutes under KASAN.
-_X86 = ("qemu-system-x86_64", "-machine", "pc,i8042=off",
+# QEMU 7.2's cmpxchg16b can leave an earlier operand in EFLAGS, which crashes the slab allocator.
+_X86 = ("qemu-system-x86_64", "-machine", "pc,i8042=off", "-cpu", "qemu64,cx16=off",
         "-global", "PIIX4_PM.acpi-root-pci-hotplug=off",
         "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off",
         "-append", f"console=ttyS0 pci=noacpi tsc=reliable no_timer_check {_KERNEL_OPTIONS}")
