@@ -22,6 +22,8 @@ enum manner {
 	LIGHT		= BIT(5),
 	/* PMAs fail and recover, and some counters are saturated. */
 	BAD_COUNTERS	= BIT(6),
+	/* All error counters are cleared before a round can read what the changes did to them. */
+	CLEARED		= BIT(7),
 };
 
 /* A link is seen from a switch that is reached, or from the local port. */
@@ -247,6 +249,11 @@ static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner
 	unsigned int changes = 1 + rig_below(rig, 5);
 	bool traps = kinds & CHANGE_TRAPS;
 
+	/* One port must have something to clear. */
+	if (manner & CLEARED) {
+		rig->fake.root->peer->recoveries++;
+		rig_round(rig, RIG_QUIET);
+	}
 	rig_clear(rig);
 	if (manner & BAD_COUNTERS)
 		change_a_pma(rig);
@@ -269,6 +276,8 @@ static void run_episode(struct rig *rig, unsigned int kinds, unsigned int manner
 		/* A rate that comes and goes between the reads of two ends needs a refresh. */
 		random_change(rig, changes && (manner & MIDWAY) ? kinds & ~CHANGE_RATE : kinds);
 	}
+	if (manner & CLEARED)
+		fake_clear_errors(&rig->fake);
 	rig_run(rig);
 	if (manner & LIGHT) {
 		one_sweep_and_one_round(rig);
@@ -292,7 +301,8 @@ static void check_changes(struct kunit *test, unsigned int kinds, unsigned int m
 	struct rig *rig = test->priv;
 
 	for_each_seed(rig) {
-		struct fake_port *root = random_fabric(rig, kinds & CHANGE_TRAPS);
+		struct fake_port *root = random_fabric(rig, (kinds & CHANGE_TRAPS) ||
+							    (manner & CLEARED));
 
 		before_the_load(rig, manner);
 		rig_discover(rig, root);
@@ -417,6 +427,11 @@ static void changes_with_no_reports_and_bad_counters(struct kunit *test)
 	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | BAD_COUNTERS | ONE_WAY);
 }
 
+static void changes_with_no_reports_and_cleared_counters(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | CLEARED | ONE_WAY);
+}
+
 static void changes_during_light_sweeps(struct kunit *test)
 {
 	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | MIDWAY);
@@ -440,6 +455,7 @@ static struct kunit_case changes_cases[] = {
 	KUNIT_CASE_SLOW(changes_with_every_report_lost),
 	KUNIT_CASE_SLOW(recabling_with_every_report_lost),
 	KUNIT_CASE_SLOW(changes_with_no_reports_and_bad_counters),
+	KUNIT_CASE_SLOW(changes_with_no_reports_and_cleared_counters),
 	KUNIT_CASE_SLOW(changes_during_light_sweeps),
 	{}
 };

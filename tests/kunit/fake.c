@@ -103,6 +103,20 @@ void fake_flap(struct fake_port *port)
 	fake_plug(port, port->last_peer, ACTIVE);
 }
 
+void fake_clear_errors(struct fake *fake)
+{
+	struct fake_node *node;
+	struct fake_port *port;
+	unsigned int i;
+
+	fake_for_each_node(node, fake, i) {
+		fake_for_each_port(port, node) {
+			port->link_downed = 0;
+			port->recoveries = 0;
+		}
+	}
+}
+
 void fake_kill(struct fake_node *node)
 {
 	struct fake_port *port;

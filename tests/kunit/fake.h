@@ -123,6 +123,7 @@ void fake_plug(struct fake_port *a, struct fake_port *b, u8 state);
 void fake_activate(struct fake_port *port);
 void fake_pull(struct fake_port *port);
 void fake_flap(struct fake_port *port);
+void fake_clear_errors(struct fake *fake);
 void fake_kill(struct fake_node *node);
 void fake_revive(struct fake_node *node);
 void fake_set_rate(struct fake_port *port, u8 width, u8 speed);

@@ -88,6 +88,36 @@ static void a_reset_hides_no_outage(struct kunit *test)
 	expect_found(rig);
 }
 
+/* The two links had nothing to clear, so only a third port shows that it was done. */
+static void clearing_the_fabric_hides_no_change(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	P(t.leaf[0], 2)->recoveries = 1;
+	expect_found(rig);
+	fake_pull(SPARE(t));
+	fake_retrain(TO_HOST(t), IB_FABRIC_WIDTH_1X, IB_FABRIC_SPEED_EDR);
+	fake_clear_errors(&rig->fake);
+	expect_found(rig);
+	timed_sweep(rig);
+	KUNIT_EXPECT_LT(test, rig->smps, quiet_cost(rig));
+}
+
+static void a_step_back_or_a_hosts_reset_is_no_clearing(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	SPARE(t)->xmit_data = 1000;
+	P(t.host[2], 1)->xmit_data = 1000;
+	expect_found(rig);
+	SPARE(t)->xmit_data = 999;
+	P(t.host[2], 1)->xmit_data = 0;
+	expect_found(rig);
+	KUNIT_EXPECT_LT(test, rig->smps, quiet_cost(rig));
+}
+
 static void a_link_that_falls_idle_is_read(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -287,6 +317,8 @@ static struct kunit_case light_cases[] = {
 	KUNIT_CASE(a_saturated_counter_is_not_trusted),
 	KUNIT_CASE(a_dead_pma_is_not_trusted),
 	KUNIT_CASE(a_reset_hides_no_outage),
+	KUNIT_CASE(clearing_the_fabric_hides_no_change),
+	KUNIT_CASE(a_step_back_or_a_hosts_reset_is_no_clearing),
 	KUNIT_CASE(a_link_that_falls_idle_is_read),
 	KUNIT_CASE(a_first_cable_is_found_by_the_refresh),
 	KUNIT_CASE(a_link_that_was_down_at_the_start_is_read),

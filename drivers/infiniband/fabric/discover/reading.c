@@ -10,12 +10,17 @@
 #define RECOVERIES	IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY
 #define RCV_PACKETS	IB_FABRIC_COUNTER_RCV_PACKETS
 
-/* A counter that falls was reset, unless it keeps most of its value: then it only stepped back. */
+/* A counter that falls was cleared, unless it keeps most of its value: then it stepped back. */
+static bool was_cleared(u64 before, u64 now)
+{
+	return now < before - before / 2;
+}
+
 static u64 gain_of(u64 before, u64 now)
 {
 	if (now >= before)
 		return now - before;
-	return now < before / 2 ? now : 0;
+	return was_cleared(before, now) ? now : 0;
 }
 
 /* Returns false if there is no memory, and then changes nothing. */
@@ -74,6 +79,15 @@ static bool was_reset(const u64 *before, const u64 *now)
 	return false;
 }
 
+/* Tools clear a whole fabric at once, and that leaves no trace where all counters had been 0. */
+static void note_clearing(struct ibf_sweep *sweep, const u64 *before, const u64 *now)
+{
+	unsigned int id;
+
+	ibf_for_each_counter(id)
+		sweep->counters_cleared |= was_cleared(before[id], now[id]);
+}
+
 /*
  * Might the link have changed, though link_downed has not? A recovery may end
  * at another rate, and a port that is shut off only falls idle.
@@ -108,6 +122,10 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 	bool reset = was_reset(before, now);
 
 	lockdep_assert_held_write(&sweep->topo->view.lock);
+
+	/* A host clears its own with each boot. */
+	if (reset && ibf_is_switch(port->node))
+		note_clearing(sweep, before, now);
 
 	/* Readings of different widths are not one series. */
 	if (!memcmp(&counters->layout, sample->layout, sizeof(counters->layout))) {
