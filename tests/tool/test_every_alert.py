@@ -220,6 +220,16 @@ def test_queries_that_fail_at_another_port_each_minute_raise_one_alert(tmp_path)
         {"alertname": "InfinibandQueriesFailing", "eval_time": "6m", "exp_alerts": [expected]}]})
 
 
+def test_a_switch_that_answers_about_no_port_raises_one_alert(tmp_path):
+    fabric = quantum2()
+    for number in range(1, 65):
+        fabric.port(f"leaf1:{number}")["PMA_STATUS"] = "PMA_TIMEOUT"
+    minutes = [Metrics(fabric.run("metrics", "--detail", "summary").stdout)] * 7
+    assert_cases(tmp_path, scraped(minutes, "m") | {"promql_expr_test": [query_test(
+        "count by (alertname, name) (ALERTS)", 6,
+        {'{alertname="InfinibandQueriesFailing",name="leaf1"}': 1})]})
+
+
 def test_a_bounce_is_told_for_15_minutes_but_not_that_of_a_switch():
     def bounced():
         metrics = Metrics(fabric.run("metrics", "--detail", "summary").stdout)

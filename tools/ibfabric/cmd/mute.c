@@ -101,7 +101,7 @@ static void tally_add(struct tally *t, const struct node *n, u8 port)
 static const char *tally_str(const struct tally *t)
 {
 	return strf("%s%s%s%s", t->node->name, t->port ? strf(":%u", t->port) : "",
-		    panel_suffix_str(node_port(t->node, t->port)),
+		    panel_suffix_at_str(t->node, t->port),
 		    t->count > 1 ? strf(" and %zu more", t->count - 1) : "");
 }
 

@@ -20,8 +20,7 @@ static int by_name(const void *pa, const void *pb)
 
 static void print_row(const struct node *n, const struct excuse *e)
 {
-	const struct port *p = node_port(n, e->port);
-	const char *label = p ? panel_label_str(p) : NULL;
+	const char *label = panel_label_at_str(n, e->port);
 	u64 until = e->period.to_ms / 1000;
 
 	row_begin();
