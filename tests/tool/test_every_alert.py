@@ -63,7 +63,7 @@ def link_degraded(f):
 
 
 @case("Half of the enabled rate on 2 of the links to like adapters, first on "
-      "leaf1[1] (panel 1/1) - host2 mlx5_0[1]", "info", "leaf1:1", host="host2")
+      "leaf1[1] (panel 1/1) - host2 mlx5_0[1]", "info", kind="link_half_rate")
 def links_at_half_rate(f):
     widths = sum(1 << ENUM[f"WIDTH_{width}"] for width in ("1X", "2X", "4X"))
     for host in "host2", "host3":
@@ -71,8 +71,7 @@ def links_at_half_rate(f):
 
 
 @case("Other firmware than is usual for the board on 1 of the nodes, first on host2 mlx5_0; "
-      'run "ibfabric firmware"', "info", minutes=61, host="host2", name="host2 mlx5_0",
-      guid=f"{fat_tree().port('host2').guid:#018x}")
+      'run "ibfabric firmware"', "info", minutes=61, kind="mixed_firmware")
 def mixed_firmware(f):
     for host, version in ("host0", b"1.2.3"), ("host1", b"1.2.3"), ("host2", b"1.2.4"):
         f.nodes[host].update(FW_VER=version, BOARD_ID=b"MT_1")

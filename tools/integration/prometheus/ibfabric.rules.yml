@@ -196,26 +196,34 @@ groups:
             {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
             runs below what both ends enable
 
-      # Right for HDR100 and NDR200 adapters.
+      # Right for HDR100 and NDR200 adapters. A note's first item is no label, or that
+      # host's reboot or silence would end the alert for all.
       - alert: InfinibandLinksAtHalfRate
-        expr: max without (instance, fabric, kind) (infiniband_finding{kind="link_half_rate"})
+        expr: >-
+          max without (instance, fabric, guid, name, port, panel, uplink, uplink_port, uplink_panel, host)
+          (infiniband_finding{kind="link_half_rate"})
         for: 5m
         labels: {severity: info}
         annotations:
           summary: >-
-            Half of the enabled rate on {{ $value }} of the links to like adapters, first on
-            {{ $labels.name }}[{{ $labels.port }}]{{ with $labels.panel }} (panel {{ . }}){{ end }} -
-            {{ $labels.uplink }}[{{ $labels.uplink_port }}]{{ with $labels.uplink_panel }} (panel {{ . }}){{ end }}
+            Half of the enabled rate on {{ $value }} of the links to like adapters
+            {{- $like := "" }}{{ range $k, $v := $labels }}{{ $like = printf "%s%s=%q," $like $k $v }}{{ end }}
+            {{- range printf "topk(1, infiniband_finding{%s})" $like | query -}}
+            , first on {{ .Labels.name }}[{{ .Labels.port }}]{{ with .Labels.panel }} (panel {{ . }}){{ end }} -
+            {{ .Labels.uplink }}[{{ .Labels.uplink_port }}]{{ with .Labels.uplink_panel }} (panel {{ . }}){{ end }}
+            {{- end }}
 
       # An upgrade in progress is no news.
       - alert: InfinibandMixedFirmware
-        expr: max without (instance, fabric, kind) (infiniband_finding{kind="mixed_firmware"})
+        expr: max without (instance, fabric, guid, name, host) (infiniband_finding{kind="mixed_firmware"})
         for: 1h
         labels: {severity: info}
         annotations:
           summary: >-
-            Other firmware than is usual for the board on {{ $value }} of the nodes,
-            first on {{ $labels.name }}; run "ibfabric firmware"
+            Other firmware than is usual for the board on {{ $value }} of the nodes
+            {{- $like := "" }}{{ range $k, $v := $labels }}{{ $like = printf "%s%s=%q," $like $k $v }}{{ end }}
+            {{- range printf "topk(1, infiniband_finding{%s})" $like | query -}}
+            , first on {{ .Labels.name }}{{ end }}; run "ibfabric firmware"
 
       - alert: InfinibandLinkFlapping
         expr: max without (instance, fabric, kind) (infiniband_finding{kind="link_flapping"})

@@ -72,8 +72,8 @@ tests:
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="truncated",severity="warning"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",kind="fabric_missing",severity="unknown"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="starting",severity="unknown"}', values: 1+0x10}
-      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="link_half_rate",severity="note"}', values: 1+0x10}
-      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="link_limited",severity="note"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="link_half_rate",severity="note",guid="0x1",name="leaf1",port="15",uplink="gpu15",uplink_port="1"}', values: 1+0x10}
+      - {series: 'infiniband_finding{instance="m1",fabric="fabric0",kind="link_limited",severity="note",guid="0x1",name="leaf1",port="16",uplink="gpu16",uplink_port="1"}', values: 1+0x10}
       - {series: 'infiniband_finding{instance="m2",fabric="fabric0",kind="duplicate_lid",severity="critical",guid="0x1",name="leaf1",port="7",uplink="gpu7",uplink_port="1"}', values: 1+0x10}
     promql_expr_test:
       - expr: count by (alertname, severity, kind, port) (ALERTS{alertstate="firing"})
@@ -96,15 +96,23 @@ tests:
           - {labels: '{alertname="InfinibandFabricOffline",severity="critical",kind="fabric_missing"}', value: 1}
           - {labels: '{alertname="InfinibandCheckWarning",severity="warning",kind="starting"}', value: 1}
           - {labels: '{alertname="InfinibandCheckCritical",severity="critical",kind="duplicate_lid",port="7"}', value: 1}
-          - {labels: '{alertname="InfinibandLinksAtHalfRate",severity="info"}', value: 1}
+          - {labels: '{alertname="InfinibandLinksAtHalfRate",severity="info",kind="link_half_rate"}', value: 1}
 
-  - name: mixed firmware is told after an hour
+  - name: mixed firmware is told after an hour, though its first node changes, and names one of its own site
     interval: 1m
     input_series:
-      - {series: 'infiniband_finding{instance="m1",kind="mixed_firmware",severity="note"}', values: 2+0x70}
+      - {series: 'infiniband_finding{site="a",instance="m1",kind="mixed_firmware",severity="note",guid="0x1",name="gpu1",host="gpu1"}', values: 3+0x29 stale}
+      - {series: 'infiniband_finding{site="a",instance="m1",kind="mixed_firmware",severity="note",guid="0x2",name="gpu2",host="gpu2"}', values: _x30 2+0x40}
+      - {series: 'infiniband_finding{site="b",instance="m2",kind="mixed_firmware",severity="note",guid="0x3",name="gpu3",host="gpu3"}', values: _x30 9+0x40}
     promql_expr_test:
       - {expr: *firing, eval_time: 55m, exp_samples: []}
-      - {expr: *firing, eval_time: 65m, exp_samples: [{labels: '{alertname="InfinibandMixedFirmware"}', value: 1}]}
+    alert_rule_test:
+      - alertname: InfinibandMixedFirmware
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {site: a, kind: mixed_firmware, severity: info}
+            exp_annotations:
+              summary: Other firmware than is usual for the board on 2 of the nodes, first on gpu2; run "ibfabric firmware"
 
   - name: a link that came back is told once, from two monitors
     interval: 1m
