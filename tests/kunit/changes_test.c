@@ -432,6 +432,11 @@ static void changes_with_no_reports_and_cleared_counters(struct kunit *test)
 	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | CLEARED | ONE_WAY);
 }
 
+static void recabling_with_no_reports_and_cleared_counters(struct kunit *test)
+{
+	check_changes(test, ALL_CHANGES | CHANGE_RECABLE, COUNTERS | LIGHT | CLEARED);
+}
+
 static void changes_during_light_sweeps(struct kunit *test)
 {
 	check_changes(test, ALL_CHANGES, COUNTERS | LIGHT | MIDWAY);
@@ -456,6 +461,7 @@ static struct kunit_case changes_cases[] = {
 	KUNIT_CASE_SLOW(recabling_with_every_report_lost),
 	KUNIT_CASE_SLOW(changes_with_no_reports_and_bad_counters),
 	KUNIT_CASE_SLOW(changes_with_no_reports_and_cleared_counters),
+	KUNIT_CASE_SLOW(recabling_with_no_reports_and_cleared_counters),
 	KUNIT_CASE_SLOW(changes_during_light_sweeps),
 	{}
 };

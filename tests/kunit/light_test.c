@@ -104,16 +104,15 @@ static void clearing_the_fabric_hides_no_change(struct kunit *test)
 	KUNIT_EXPECT_LT(test, rig->smps, quiet_cost(rig));
 }
 
-static void a_step_back_or_a_hosts_reset_is_no_clearing(struct kunit *test)
+static void a_reset_of_traffic_or_of_a_host_is_no_clearing(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 	struct tree t = settled_tree(rig);
 
-	SPARE(t)->xmit_data = 1000;
-	P(t.host[2], 1)->xmit_data = 1000;
+	P(t.host[2], 1)->recoveries = 1;
 	expect_found(rig);
-	SPARE(t)->xmit_data = 999;
-	P(t.host[2], 1)->xmit_data = 0;
+	SPARE(t)->xmit_data = 0;
+	P(t.host[2], 1)->recoveries = 0;
 	expect_found(rig);
 	KUNIT_EXPECT_LT(test, rig->smps, quiet_cost(rig));
 }
@@ -252,6 +251,18 @@ static void a_reset_hides_no_swap(struct kunit *test)
 	expect_found(rig);
 }
 
+static void clearing_the_fabric_hides_no_swap(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct tree t = settled_tree(rig);
+
+	P(t.leaf[0], 2)->recoveries = 1;
+	expect_found(rig);
+	swap_hosts(t);
+	fake_clear_errors(&rig->fake);
+	expect_found(rig);
+}
+
 static void a_switch_with_a_new_lid_is_read(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -318,7 +329,7 @@ static struct kunit_case light_cases[] = {
 	KUNIT_CASE(a_dead_pma_is_not_trusted),
 	KUNIT_CASE(a_reset_hides_no_outage),
 	KUNIT_CASE(clearing_the_fabric_hides_no_change),
-	KUNIT_CASE(a_step_back_or_a_hosts_reset_is_no_clearing),
+	KUNIT_CASE(a_reset_of_traffic_or_of_a_host_is_no_clearing),
 	KUNIT_CASE(a_link_that_falls_idle_is_read),
 	KUNIT_CASE(a_first_cable_is_found_by_the_refresh),
 	KUNIT_CASE(a_link_that_was_down_at_the_start_is_read),
@@ -328,6 +339,7 @@ static struct kunit_case light_cases[] = {
 	KUNIT_CASE(a_recovery_that_only_the_host_counts_is_found),
 	KUNIT_CASE(a_swap_before_the_first_reading_is_found),
 	KUNIT_CASE(a_reset_hides_no_swap),
+	KUNIT_CASE(clearing_the_fabric_hides_no_swap),
 	KUNIT_CASE(a_switch_with_a_new_lid_is_read),
 	KUNIT_CASE(a_switch_is_read_until_it_knows_the_new_sm),
 	KUNIT_CASE(a_switch_that_hangs_is_found),

@@ -32,7 +32,7 @@
  * @routes_stale: a link between switches came or went
  * @route_broken: a visit may be running on a route that is gone
  * @awaits_names: some node has a name_tick
- * @counters_cleared: since the last whole sweep began, so they may hide a change anywhere
+ * @errors_cleared: on a switch, since the last whole sweep began
  * @blind: the local port is of no use. Nothing found since the last commit counts.
  */
 struct ibf_sweep {
@@ -44,7 +44,7 @@ struct ibf_sweep {
 	struct list_head triggers[2], claims, settling;
 	u64 clock;
 	u32 pass, attached_in;
-	bool routes_stale, route_broken, awaits_names, counters_cleared, blind;
+	bool routes_stale, route_broken, awaits_names, errors_cleared, blind;
 };
 
 void ibf_queue_port(struct ibf_sweep *sweep, struct ibf_port *port, u8 want, bool urgent);

@@ -10,17 +10,12 @@
 #define RECOVERIES	IB_FABRIC_COUNTER_LINK_ERROR_RECOVERY
 #define RCV_PACKETS	IB_FABRIC_COUNTER_RCV_PACKETS
 
-/* A counter that falls was cleared, unless it keeps most of its value: then it stepped back. */
-static bool was_cleared(u64 before, u64 now)
-{
-	return now < before - before / 2;
-}
-
+/* A counter that falls was reset, unless it keeps most of its value: then it only stepped back. */
 static u64 gain_of(u64 before, u64 now)
 {
 	if (now >= before)
 		return now - before;
-	return was_cleared(before, now) ? now : 0;
+	return now < before / 2 ? now : 0;
 }
 
 /* Returns false if there is no memory, and then changes nothing. */
@@ -79,13 +74,15 @@ static bool was_reset(const u64 *before, const u64 *now)
 	return false;
 }
 
-/* Tools clear a whole fabric at once, and that leaves no trace where all counters had been 0. */
-static void note_clearing(struct ibf_sweep *sweep, const u64 *before, const u64 *now)
+/* Not traffic or waits: a performance manager resets those one by one, as they fill. */
+static bool errors_were_cleared(const u64 *before, const u64 *now)
 {
 	unsigned int id;
 
-	ibf_for_each_counter(id)
-		sweep->counters_cleared |= was_cleared(before[id], now[id]);
+	for (id = IB_FABRIC_COUNTER_SYMBOL_ERROR; id <= IB_FABRIC_COUNTER_VL15_DROPPED; id++)
+		if (now[id] < before[id])
+			return true;
+	return false;
 }
 
 /*
@@ -123,9 +120,8 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 
 	lockdep_assert_held_write(&sweep->topo->view.lock);
 
-	/* A host clears its own with each boot. */
-	if (reset && ibf_is_switch(port->node))
-		note_clearing(sweep, before, now);
+	/* Hosts clear theirs with each boot. */
+	sweep->errors_cleared |= ibf_is_switch(port->node) && errors_were_cleared(before, now);
 
 	/* Readings of different widths are not one series. */
 	if (!memcmp(&counters->layout, sample->layout, sizeof(counters->layout))) {

@@ -270,7 +270,9 @@ static bool try_sweep(struct ibf_schedule *s)
 	p->hurried = false;
 	/* The sweep takes over what a round has noticed. */
 	p->uncommitted |= !list_empty(&s->sweep.triggers[false]);
-	refresh = begin_cycle(s, &p->sweep, rescan);
+	/* Tools clear a whole fabric, and leave no trace on a link whose counters had been 0. */
+	refresh = begin_cycle(s, &p->sweep, rescan || s->sweep.errors_cleared);
+	s->sweep.errors_cleared = false;
 	ibf_sweep_begin(&s->sweep, &refresh, light);
 	return true;
 }

@@ -265,8 +265,6 @@ void ibf_sweep_begin(struct ibf_sweep *sweep, const struct ibf_refresh *refresh,
 	struct ibf_node *node;
 	struct ibf_port *port;
 
-	light &= !sweep->counters_cleared;
-	sweep->counters_cleared = false;
 	sweep->pass++;
 	sweep->clock++;
 	list_for_each_entry(node, &sweep->topo->routed, route.entry) {
