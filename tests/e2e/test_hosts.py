@@ -214,11 +214,14 @@ def test_an_offline_fabric_keeps_its_number_in_a_merge(bench):
     bench.wait_generation(1, fabric=1)
     subnet.pull("a0")
     bench.wait_event("offline", IB_FABRIC="fabric0")
+    bench.events()
     subnet.plug("left:3", "right:3")
     with suppress(OSError):
         bench.rescan(1)
-    wait_for(lambda: bench.fabrics() == [0] and bench.read("status") == "ok", "the merge")
-    assert bench.read("ibdev") == "mlx5_1"
+    # The status may change before the new nodes have their directories.
+    bench.wait_event("ready", IB_FABRIC="fabric0")
+    wait_for(lambda: bench.fabrics() == [0], "the merge")
+    assert (bench.read("status"), bench.read("ibdev")) == ("ok", "mlx5_1")
     assert reachable(bench) == set(bench.topology.nodes) - {"a0"}
 
 
