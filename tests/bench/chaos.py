@@ -232,6 +232,8 @@ class Chaos:
 
     def _missing_events(self, events: list[Event], before: dict[Port, Port | None]) -> list[str]:
         after, missing = in_reach(self.topology), []
+        lost: set[int] = set()
+        returned: set[int] = set()
         for node in self.topology:
             was, now = (any(port.node is node for port in ports) for ports in (before, after))
             told = [e["IB_EVENT"] for e in events
@@ -240,12 +242,18 @@ class Chaos:
             story = ["node_found", "node_lost"] * (len(told) + 1)
             if told != story[was:was + len(told)] or len(told) % 2 != (was != now):
                 missing.append(f"{node}: reachable {was}, then {now}, with {told}")
+            if "node_lost" in told:
+                (returned if now else lost).add(node.guid)
         for port in after & before.keys():
             told = [e["IB_EVENT"] for e in events if "IB_PORT" in e and port in self._ends(e)]
-            due = ("" if port.peer is before[port] else "link_down" if not port.peer else
-                   "link_up" if not before[port] else "peer_changed")
+            old = before[port]
+            due = ("" if port.peer is old else "link_down" if not port.peer else
+                   "link_up" if not old else "peer_changed")
+            # Both ends were lost, and only this one is back: the other's node_lost has told all.
+            if old and not port.peer and port.node.guid in returned and old.node.guid in lost:
+                continue
             if due and due not in told:
-                missing.append(f"{port}: to {before[port]}, then to {port.peer}, with {told}")
+                missing.append(f"{port}: to {old}, then to {port.peer}, with {told}")
         return missing
 
     def _play(self, name: str, cards: list[Callable[[], str]]) -> None:
