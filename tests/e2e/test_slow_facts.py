@@ -119,7 +119,8 @@ def test_a_device_that_is_silent_or_refuses_fails_nothing_and_is_left_alone(benc
     refusing = bench.mads.refuse(wire.UNSUPPORTED, attribute=wire.SPEEDS_COUNTERS)
     subnet.set_counters("switch0:1", port_xmit_discards=7, port_inactive_discards=0)
     bench.set_parameter("counter_interval_ms", 500)
-    wait_for(lambda: silent.hits and not shown(bench, "switch0:3"))
+    # By name alone: a file that is going may be listed, and then not be read.
+    wait_for(lambda: silent.hits and not NEW & bench.port("switch0:3")["counters"].keys())
     bench.wait_passes(3, counters=True)
 
     assert silent.hits <= 4 and refusing.hits == 1
