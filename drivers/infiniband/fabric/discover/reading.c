@@ -63,26 +63,27 @@ void ibf_store_link_downed(struct ibf_sweep *sweep, struct ibf_port *port,
 	ibf_outages_read(&port->history.outages, downs, sample->epoch);
 }
 
-/* That can hide any change, even a swap. */
-static bool was_reset(const u64 *before, const u64 *now)
+static bool any_fell(const u64 *before, const u64 *now, unsigned int first, unsigned int last)
 {
 	unsigned int id;
 
-	ibf_for_each_counter(id)
+	for (id = first; id <= last; id++)
 		if (now[id] < before[id])
 			return true;
 	return false;
 }
 
+/* That can hide any change, even a swap. */
+static bool was_reset(const u64 *before, const u64 *now)
+{
+	return any_fell(before, now, IB_FABRIC_COUNTER_XMIT_DATA, IBF_COUNTERS - 1);
+}
+
 /* Not traffic or waits: a performance manager resets those one by one, as they fill. */
 static bool errors_were_cleared(const u64 *before, const u64 *now)
 {
-	unsigned int id;
-
-	for (id = IB_FABRIC_COUNTER_SYMBOL_ERROR; id <= IB_FABRIC_COUNTER_VL15_DROPPED; id++)
-		if (now[id] < before[id])
-			return true;
-	return false;
+	return any_fell(before, now, IB_FABRIC_COUNTER_SYMBOL_ERROR,
+			IB_FABRIC_COUNTER_VL15_DROPPED);
 }
 
 /*
@@ -121,7 +122,8 @@ void ibf_store_sample(struct ibf_sweep *sweep, struct ibf_port *port,
 	lockdep_assert_held_write(&sweep->topo->view.lock);
 
 	/* Hosts clear theirs with each boot. */
-	sweep->errors_cleared |= ibf_is_switch(port->node) && errors_were_cleared(before, now);
+	if (reset && ibf_is_switch(port->node))
+		sweep->errors_cleared |= errors_were_cleared(before, now);
 
 	/* Readings of different widths are not one series. */
 	if (!memcmp(&counters->layout, sample->layout, sizeof(counters->layout))) {
